@@ -13,10 +13,10 @@ from edgewise.boosting.candidates import FeaturePool, Features
 from edgewise.boosting.channels import corner_offsets, integral_images
 from edgewise.boosting.settings import EXTENDED, Settings
 from edgewise.boosting.stumps import best_stump
-from edgewise.boosting.table import Table, gather
-from edgewise.datasets.patches import cbcl_patches
-from edgewise.datasets.splits import two_class_split
-from edgewise.parallel import blocks
+from edgewise.boosting.table import SampleTable, gather
+from edgewise.evaluation.splits import two_class_split
+from edgewise.reproduction.datasets.patches import cbcl_patches
+from edgewise.runtime.threads import blocks
 
 
 def run(inputs: Inputs) -> Iterator[Row]:
@@ -52,7 +52,9 @@ def run(inputs: Inputs) -> Iterator[Row]:
     yield Row("An extended COF round, mean of 200 with set-up", ours, two_threads=two, check=check)
 
 
-def numpy_round(table: Table, features: Features, variants: int, weights: np.ndarray) -> float:
+def numpy_round(
+    table: SampleTable, features: Features, variants: int, weights: np.ndarray
+) -> float:
     """The least error of any stump, by sorting every feature's values."""
     corners = corner_offsets(features.rectangles, table.shape)
     entries = table.entries[:, : len(weights)]

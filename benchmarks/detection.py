@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.harness import Row, Timing, measure
 from benchmarks.inputs import Inputs
 from edgewise.detection import uiuc
-from edgewise.detection.detector import Detector
-from edgewise.images import decode_image
-from edgewise.parallel import thread_map
+from edgewise.estimators.detector import Detector
+from edgewise.io.images import decode_image
+from edgewise.runtime.threads import thread_map
 
 WIDTH, HEIGHT = uiuc.WINDOW
 FRAMES = 6

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from edgewise.datasets.catalogue import DATASETS
-from edgewise.datasets.fetch import fetch
-from edgewise.images import decode_image, resize
+from edgewise.io.images import decode_image, resize
+from edgewise.reproduction.datasets.catalogue import DATASETS
+from edgewise.reproduction.datasets.fetch import fetch
 
 
 class Inputs:

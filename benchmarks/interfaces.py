@@ -14,8 +14,8 @@ from PIL import Image
 import edgewise
 from benchmarks.harness import Row, Timing, agree, measure
 from benchmarks.inputs import Inputs
-from edgewise.datasets.fetch import write_files
-from edgewise.images import resize
+from edgewise.io.images import resize
+from edgewise.reproduction.datasets.fetch import write_files
 
 
 def run(inputs: Inputs) -> Iterator[Row]:

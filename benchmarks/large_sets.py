@@ -13,11 +13,11 @@ from sklearn.metrics import balanced_accuracy_score
 
 from edgewise import OneVsRestSVM, list_classes
 from edgewise.classification import large
-from edgewise.classification.describing import describe_all
 from edgewise.classification.recipes import preset
 from edgewise.classification.training import train
-from edgewise.cores import thread_count
-from edgewise.datasets.splits import per_class_split
+from edgewise.descriptors.describing import describe_all
+from edgewise.evaluation.splits import per_class_split
+from edgewise.runtime.threads import thread_count
 
 main = click.Group(help=__doc__)
 

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from benchmarks.harness import Row, agree, measure
 from benchmarks.inputs import Inputs
-from edgewise.datasets.splits import per_class_split
+from edgewise.evaluation.splits import per_class_split
 from edgewise.hog import hog_batch
 from edgewise.svm.gram import KERNELS, normalise, pairwise, split_kernels
 from edgewise.svm.one_vs_rest import fit_one_vs_rest

@@ -3,7 +3,9 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - imagecodecs>=2024.9.22
   - jinja2>=3.1
+  - joblib>=1.4
   - matplotlib-base>=3.9
   - numba>=0.68
   - numpy>=2.0
@@ -17,6 +19,7 @@ dependencies:
   - scipy>=1.13
   - tabulate>=0.9
   - threadpoolctl>=3.5
+  - tifffile>=2025.1.10
   - tqdm>=4.66
   - pip
   - pip:

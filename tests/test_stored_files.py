@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edgewise import ImageClassifier, InputError, storage
+from edgewise import ImageClassifier, InputError
+from edgewise.io import storage
 from tests.fixtures.make import results
 
 FIXTURES = Path(__file__).parent / "fixtures"

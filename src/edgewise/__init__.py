@@ -4,35 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from edgewise.detection.detector import Detector as Detector
     from edgewise.errors import InputError as InputError
     from edgewise.estimators.boosted import BoostedClassifier as BoostedClassifier
     from edgewise.estimators.classifier import ImageClassifier as ImageClassifier
+    from edgewise.estimators.detector import Detector as Detector
+    from edgewise.estimators.library import PartLibrary as PartLibrary
     from edgewise.estimators.svm import OneVsRestSVM as OneVsRestSVM
     from edgewise.estimators.transformers import HOG as HOG
     from edgewise.estimators.transformers import ExtendedHoC as ExtendedHoC
     from edgewise.estimators.transformers import HoC as HoC
-    from edgewise.folders import list_classes as list_classes
-    from edgewise.folders import list_images as list_images
-    from edgewise.hoc.library import PartLibrary as PartLibrary
-    from edgewise.images import read_image as read_image
+    from edgewise.io.folders import list_classes as list_classes
+    from edgewise.io.folders import list_images as list_images
+    from edgewise.io.images import read_image as read_image
     from edgewise.svm.distances import chi2_distances as chi2_distances
 
 # Each is imported when first used, since every command and workflow job imports this file.
 _MODULES = {
     "BoostedClassifier": "estimators.boosted",
-    "Detector": "detection.detector",
+    "Detector": "estimators.detector",
     "ExtendedHoC": "estimators.transformers",
     "HOG": "estimators.transformers",
     "HoC": "estimators.transformers",
     "ImageClassifier": "estimators.classifier",
     "InputError": "errors",
     "OneVsRestSVM": "estimators.svm",
-    "PartLibrary": "hoc.library",
+    "PartLibrary": "estimators.library",
     "chi2_distances": "svm.distances",
-    "list_classes": "folders",
-    "list_images": "folders",
-    "read_image": "images",
+    "list_classes": "io.folders",
+    "list_images": "io.folders",
+    "read_image": "io.images",
 }
 
 if not TYPE_CHECKING:  # Or type checkers would accept any misspelt name.

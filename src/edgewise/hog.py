@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.errors import InputError
-from edgewise.images import resize, to_grey
-from edgewise.jit import kernel
-from edgewise.parallel import blocks, thread_map
+from edgewise.io.images import resize, to_grey
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import blocks, thread_map
 
 CELL = 8
 BINS = 9
@@ -88,7 +88,7 @@ def hog_batch(images: np.ndarray, threads: int = 1) -> np.ndarray:
     return out
 
 
-@kernel()
+@compiled()
 def _pad(image: np.ndarray, padded: np.ndarray) -> None:
     """Copy as floats inside a one-pixel border, mirrored so that gradients across it vanish."""
     side = len(image)
@@ -100,7 +100,7 @@ def _pad(image: np.ndarray, padded: np.ndarray) -> None:
         padded[y, CELL - 1], padded[y, CELL + side] = image[source, 1], image[source, side - 2]
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _vote(padded: np.ndarray, y: int, x: int) -> tuple[Any, Any, Any]:
     """Share 8 gradients, from (y, x) on, between the two bins around their angles.
 
@@ -126,7 +126,7 @@ def _vote(padded: np.ndarray, y: int, x: int) -> tuple[Any, Any, Any]:
     return place, magnitude - upper_vote, upper_vote
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _keep(made: tuple[Any, Any, Any], x: int, places: np.ndarray, votes: np.ndarray) -> None:
     """`votes` holds 8 lower votes, then their 8 upper votes, and so on along the row."""
     simd.store(places, x, made[0])
@@ -134,7 +134,7 @@ def _keep(made: tuple[Any, Any, Any], x: int, places: np.ndarray, votes: np.ndar
     simd.store(votes, 2 * x + CELL, made[2])
 
 
-@kernel()
+@compiled()
 def _pool_down(
     padded: np.ndarray, top: int, places: np.ndarray, votes: np.ndarray, columns: np.ndarray
 ) -> None:
@@ -158,7 +158,7 @@ def _pool_down(
             _keep(made, left, places, votes)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _pool_across(columns: np.ndarray, pooled: np.ndarray) -> None:
     """Pool the columns' histograms into (block x, cell x, histogram), and clear them."""
     zero = simd.splat(0)
@@ -182,7 +182,7 @@ def _pool_across(columns: np.ndarray, pooled: np.ndarray) -> None:
             first, second = next_first, next_second
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _join(above: np.ndarray, below: np.ndarray, block_y: int, out: np.ndarray) -> None:
     """Make a row of blocks from two bands' pooled histograms."""
     count = len(above) // 2
@@ -195,7 +195,7 @@ def _join(above: np.ndarray, below: np.ndarray, block_y: int, out: np.ndarray) -
             out[np.uintp(start + cell_y * BINS)] = simd.lane(halves, cell_y) + tenth
 
 
-@kernel()
+@compiled()
 def _normalise(values: np.ndarray, out: np.ndarray, softening: float, ceiling: float) -> None:
     """Divide each block by its L2 norm plus `softening`, and clip it."""
     for at in range(0, len(values), BLOCK_VALUES):
@@ -206,7 +206,7 @@ def _normalise(values: np.ndarray, out: np.ndarray, softening: float, ceiling: f
         simd.store(out, at + 32, simd.minimum(rest * scale, ceiling))
 
 
-@kernel()
+@compiled()
 def _describe(images: np.ndarray, out: np.ndarray) -> None:
     """The weights are separable, so pool down each band of 8 rows, and then across it."""
     side = images.shape[1]

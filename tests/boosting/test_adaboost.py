@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edgewise import storage
 from edgewise.boosting.adaboost import train
 from edgewise.boosting.ensemble import Ensemble
 from edgewise.boosting.settings import EXTENDED, Settings
 from edgewise.errors import InputError
+from edgewise.io import storage
 from tests.boosting.reference import extended_image_set, faces, rectangle_mean
 
 QUICK = Settings(rounds=30, candidates=100)

@@ -6,7 +6,7 @@ from edgewise.boosting.channels import integral_images
 from edgewise.boosting.settings import Settings
 from edgewise.boosting.stumps import best_stump, best_threshold
 from edgewise.boosting.table import gather
-from edgewise.boosting.team import Team
+from edgewise.boosting.workers import Workers
 from tests.boosting.reference import extended_image_set, faces, rectangle_mean, stump_error
 
 
@@ -69,7 +69,7 @@ def test_pruning_never_loses_the_first_best_feature(settings, spread, coarse):
     first = int(np.argmin([stump.error for stump in stumps]))
     for threads in (1, 3):
         feature, stump = best_stump(
-            table, features, pool.variants, weights, pool.narrow, Team(threads)
+            table, features, pool.variants, weights, pool.narrow, Workers(threads)
         )
         assert stump == stumps[first]
         np.testing.assert_array_equal(feature.rectangles, tried[first].rectangles)

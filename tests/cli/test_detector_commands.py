@@ -11,9 +11,9 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 from edgewise.cli import main
-from edgewise.detection import detector
 from edgewise.detection.annotations import read_annotations
 from edgewise.detection.boxes import iou
+from edgewise.estimators import detector
 from tests.pictures import write_examples
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from edgewise.detection.boxes import iou
 from edgewise.detection.calibration import best_cut
-from edgewise.detection.detector import Detector
 from edgewise.detection.evaluation import evaluate
 from edgewise.errors import InputError
+from edgewise.estimators.detector import Detector
 from tests.detection.signs import clutter, scenes, sign
 
 STORED = Path(__file__).with_name("signs-v1.edgewise")

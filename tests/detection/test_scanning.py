@@ -6,10 +6,10 @@ from scipy import ndimage
 from skimage import data
 
 from edgewise.detection.boxes import areas, intersections, iou
-from edgewise.detection.detector import Detector
 from edgewise.detection.pyramid import Strip, resample, strips
 from edgewise.detection.scanning import Cascade
 from edgewise.detection.suppression import apart, suppress
+from edgewise.estimators.detector import Detector
 from tests.detection.signs import sign
 
 PHOTO = data.camera()[100:190, 200:330].copy()

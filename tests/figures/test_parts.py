@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from edgewise.estimators.library import PartLibrary
 from edgewise.figures.parts import pipeline_figure
 from edgewise.figures.style import save_figure
 from edgewise.hoc.descriptor import HoCDescriptor
-from edgewise.hoc.library import PartLibrary
 from tests.hoc import reference
 
 LIBRARY = PartLibrary.default()

@@ -3,7 +3,7 @@ import pytest
 
 from edgewise.errors import InputError
 from edgewise.hoc.cells import scales
-from edgewise.hoc.clustering import RECIPES, learn_vocabulary
+from edgewise.hoc.clustering import CODEBOOK_SETTINGS, learn_vocabulary
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.neighbourhoods import embed, neighbourhoods
@@ -48,7 +48,7 @@ def test_the_shipped_vocabulary_follows_the_recipes_and_holds_the_shipped_librar
     assert {
         kind: (*book.words.shape[::-1], book.side, tuple(book.strides), book.faint, book.weight)
         for kind, book in shipped.codebooks.items()
-    } == {kind: recipe[1:] for kind, recipe in RECIPES.items()}
+    } == {kind: settings[1:] for kind, settings in CODEBOOK_SETTINGS.items()}
 
 
 def test_grey_images_teach_a_vocabulary_that_takes_colour():

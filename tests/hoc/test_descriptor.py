@@ -3,13 +3,13 @@ import pickle
 import numpy as np
 import pytest
 
-from edgewise import storage
 from edgewise.errors import InputError
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.partitions import partition_gaussians
 from edgewise.hoc.parts import Parts
-from edgewise.images import resize, to_grey
-from edgewise.parallel import thread_map
+from edgewise.io import storage
+from edgewise.io.images import resize, to_grey
+from edgewise.runtime.threads import thread_map
 from tests.hoc import reference
 
 LIBRARY = Parts.default()

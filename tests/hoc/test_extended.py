@@ -3,11 +3,11 @@ import pickle
 import numpy as np
 import pytest
 
-from edgewise import storage
 from edgewise.errors import InputError
 from edgewise.hoc.extended import ExtendedDescriptor, suited_long_side
 from edgewise.hoc.vocabulary import Vocabulary
-from edgewise.parallel import thread_map
+from edgewise.io import storage
+from edgewise.runtime.threads import thread_map
 from tests.hoc import reference
 
 SMALL = ExtendedDescriptor.default(long_side=96)

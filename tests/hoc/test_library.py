@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from edgewise.errors import InputError
+from edgewise.estimators.library import PartLibrary
 from edgewise.hoc.learning import learn_parts
-from edgewise.hoc.library import PartLibrary
 from tests.hoc import reference
 
 

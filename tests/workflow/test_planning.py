@@ -4,9 +4,9 @@ from PIL import Image
 from snakemake.utils import update_config
 
 from edgewise.errors import InputError
-from planning.checks import check_plan
-from planning.plan import Plan
-from planning.schema import validated
+from edgewise.reproduction.planning.checks import check_plan
+from edgewise.reproduction.planning.plan import Plan
+from edgewise.reproduction.planning.schema import validated
 from tests.workflow.checkout import ROOT
 
 

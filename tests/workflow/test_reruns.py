@@ -85,7 +85,7 @@ def test_editing_the_gabor_layer_leaves_hog_and_boosting_alone(smoke, tmp_path):
 def test_comments_rerun_nothing(smoke, tmp_path):
     with (smoke.root / "workflow/scripts/boost.py").open("a") as script:
         script.write("# A remark.\n")
-    edits = dict.fromkeys(["boosting/stumps.py", "images.py"], "\n\n# A remark.\n")
+    edits = dict.fromkeys(["boosting/stumps.py", "io/images.py"], "\n\n# A remark.\n")
     assert pending_after_edit(smoke, tmp_path, edits) == set()
 
 

@@ -5,7 +5,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from edgewise.report.contents import CONTENTS
+from edgewise.reproduction.report.contents import CONTENTS
 
 pytestmark = pytest.mark.xdist_group("smoke")
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from edgewise.errors import InputError
-from edgewise.fingerprint import PACKAGE
-from edgewise.logs import read_failure
-from planning.checks import check_plan
-from planning.interpreter import make_interpreter_shell_safe
-from planning.plan import Plan
-from planning.schema import validated
-from planning.triggers import WORKFLOW, code, job_records, listing
+from edgewise.runtime.fingerprint import PACKAGE
+from edgewise.reproduction.logs import read_failure
+from edgewise.reproduction.planning.checks import check_plan
+from edgewise.reproduction.planning.interpreter import make_interpreter_shell_safe
+from edgewise.reproduction.planning.plan import Plan
+from edgewise.reproduction.planning.schema import validated
+from edgewise.reproduction.planning.triggers import WORKFLOW, code, job_records, listing
 
 STARTED = time.time()
 

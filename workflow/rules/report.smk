@@ -46,7 +46,7 @@ rule report:
             "config": {k: v for k, v in config.items() if k not in ("archives", "mirrors")},
             "stamp": STAMP,
         },
-        template=lambda wildcards: (PACKAGE / "report/page.html").read_text("utf-8"),
+        template=lambda wildcards: (PACKAGE / "reproduction/report/page.html").read_text("utf-8"),
         experiments=lambda wildcards: reported(),
         logs=lambda wildcards, output: [str(log) for job in workflow.dag.jobs for log in job.log],
         code=code("report.py"),

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 from edgewise.boosting.settings import EXTENDED
-from edgewise.datasets.patches import Patches
-from edgewise.experiments.cof_ablation import ablation
-from edgewise.experiments.results import write_table
-from edgewise.experiments.summaries import write_summary
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.patches import Patches
+from edgewise.reproduction.experiments.cof_ablation import ablation
+from edgewise.reproduction.experiments.results import write_table
+from edgewise.reproduction.experiments.summaries import write_summary
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     changes, split, stamp = snakemake.params.settings.values()

@@ -1,12 +1,12 @@
-from edgewise.datasets.index import ImageIndex
-from edgewise.datasets.splits import per_class_split
-from edgewise.experiments.hoc_ablation import hoc_ablation
-from edgewise.experiments.results import write_table
-from edgewise.experiments.summaries import write_summary
+from edgewise.evaluation.splits import per_class_split
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.hoc.vocabulary import Vocabulary
-from edgewise.images import read_image
-from edgewise.logs import logged
+from edgewise.io.images import read_image
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.hoc_ablation import hoc_ablation
+from edgewise.reproduction.experiments.results import write_table
+from edgewise.reproduction.experiments.summaries import write_summary
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     long_side, train_per_class, seed, stamp = snakemake.params.settings.values()

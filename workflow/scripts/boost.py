@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from edgewise import storage
 from edgewise.boosting.adaboost import train
 from edgewise.boosting.settings import EXTENDED, Settings
-from edgewise.datasets.patches import Patches
-from edgewise.logs import logged
+from edgewise.io import storage
+from edgewise.reproduction.datasets.patches import Patches
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     recipe = EXTENDED if snakemake.wildcards.method == "extended" else Settings()

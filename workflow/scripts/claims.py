@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 
-from edgewise.datasets.catalogue import DATASETS
-from edgewise.datasets.index import ImageIndex
-from edgewise.experiments.claims import claims_table, cof_claims, hoc_claims
-from edgewise.experiments.results import read_results, write_table
-from edgewise.experiments.summaries import write_summary
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.catalogue import DATASETS
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.claims import claims_table, cof_claims, hoc_claims
+from edgewise.reproduction.experiments.results import read_results, write_table
+from edgewise.reproduction.experiments.summaries import write_summary
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     as_published, stamp = snakemake.params.settings.values()

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 
-from edgewise.datasets.index import ImageIndex
-from edgewise.experiments.categorization import evaluate_split
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.categorization import evaluate_split
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     index = ImageIndex.load(snakemake.input.index_file)

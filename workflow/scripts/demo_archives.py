@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from edgewise.datasets.demo import write_demo_archive
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.demo import write_demo_archive
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     for archive in map(Path, snakemake.output):

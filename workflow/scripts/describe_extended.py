@@ -1,10 +1,10 @@
 import numpy as np
 
-from edgewise.cache import describe_files
-from edgewise.datasets.index import ImageIndex
+from edgewise.descriptors.cache import describe_files
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.hoc.vocabulary import Vocabulary
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     vocabulary = Vocabulary.load(snakemake.input.vocabulary)

@@ -1,9 +1,9 @@
 import numpy as np
 
-from edgewise.cache import describe_files
-from edgewise.datasets.index import ImageIndex
+from edgewise.descriptors.cache import describe_files
 from edgewise.hog import HOGDescriptor
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     descriptor = HOGDescriptor(**snakemake.params.settings)

@@ -1,9 +1,9 @@
-from edgewise.datasets.index import ImageIndex
-from edgewise.experiments.results import pooled_confusion, read_results
-from edgewise.figures.accuracy import accuracy_figure
 from edgewise.figures.confusion import confusion_figure
-from edgewise.figures.publishing import publish
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.results import pooled_confusion, read_results
+from edgewise.reproduction.figures.accuracy import accuracy_figure
+from edgewise.reproduction.figures.publishing import publish
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     as_published, stamp = snakemake.params.settings.values()

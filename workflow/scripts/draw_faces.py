@@ -1,11 +1,11 @@
-from edgewise import storage
 from edgewise.boosting.ensemble import Ensemble
-from edgewise.datasets.patches import Patches
-from edgewise.experiments.results import read_results
 from edgewise.figures.boosting import channels_figure, features_figure
-from edgewise.figures.errors import errors_figure, roc_figure
-from edgewise.figures.publishing import publish
-from edgewise.logs import logged
+from edgewise.io import storage
+from edgewise.reproduction.datasets.patches import Patches
+from edgewise.reproduction.experiments.results import read_results
+from edgewise.reproduction.figures.errors import errors_figure, roc_figure
+from edgewise.reproduction.figures.publishing import publish
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     as_published, stamp = snakemake.params.settings.values()

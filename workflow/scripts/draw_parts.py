@@ -1,10 +1,10 @@
-from edgewise.datasets.index import ImageIndex
 from edgewise.figures.parts import library_figure, pipeline_figure
-from edgewise.figures.publishing import publish
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.parts import Parts
-from edgewise.images import read_image
-from edgewise.logs import logged
+from edgewise.io.images import read_image
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.figures.publishing import publish
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     parts = Parts.load(snakemake.input.library)

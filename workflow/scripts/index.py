@@ -1,7 +1,7 @@
-from edgewise.datasets.catalogue import DATASETS
-from edgewise.datasets.index import build_index
-from edgewise.folders import list_classes, list_images
-from edgewise.logs import logged
+from edgewise.io.folders import list_classes, list_images
+from edgewise.reproduction.datasets.catalogue import DATASETS
+from edgewise.reproduction.datasets.index import build_index
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     settings = snakemake.params.settings

@@ -1,7 +1,7 @@
-from edgewise.datasets.index import ImageIndex
 from edgewise.hoc.learning import learn_parts
-from edgewise.images import read_image
-from edgewise.logs import logged
+from edgewise.io.images import read_image
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     count, long_side = (snakemake.params.settings[key] for key in ("count", "long_side"))

@@ -1,8 +1,8 @@
-from edgewise.datasets.index import ImageIndex
 from edgewise.hoc.clustering import learn_vocabulary
 from edgewise.hoc.parts import Parts
-from edgewise.images import read_image
-from edgewise.logs import logged
+from edgewise.io.images import read_image
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     count, long_side, samples = snakemake.params.settings.values()

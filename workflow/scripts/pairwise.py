@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edgewise.logs import logged
+from edgewise.reproduction.logs import logged
 from edgewise.svm.gram import normalise, pairwise
 
 with logged(snakemake.log[0]):

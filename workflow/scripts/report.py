@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from edgewise.logs import logged
-from edgewise.report.page import render_page, sections
-from edgewise.report.provenance import provenance, stage_costs
+from edgewise.reproduction.logs import logged
+from edgewise.reproduction.report.page import render_page, sections
+from edgewise.reproduction.report.provenance import provenance, stage_costs
 
 with logged(snakemake.log[0]):
     config, stamp = snakemake.params.settings.values()

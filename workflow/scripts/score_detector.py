@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from edgewise.detection.detector import Detector
-from edgewise.experiments.cars import CarScenes
-from edgewise.experiments.results import write_table
-from edgewise.experiments.summaries import write_summary
+from edgewise.estimators.detector import Detector
 from edgewise.figures.detection import precision_recall_figure, samples_figure
-from edgewise.figures.publishing import publish
-from edgewise.logs import logged
+from edgewise.reproduction.experiments.cars import CarScenes
+from edgewise.reproduction.experiments.results import write_table
+from edgewise.reproduction.experiments.summaries import write_summary
+from edgewise.reproduction.figures.publishing import publish
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     detector, stamp = Detector.load(snakemake.input.detector), snakemake.params.stamp

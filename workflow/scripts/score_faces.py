@@ -1,11 +1,11 @@
 import json
 from pathlib import Path
 
-from edgewise import storage
 from edgewise.boosting.ensemble import Ensemble
-from edgewise.datasets.patches import Patches
-from edgewise.experiments.faces import evaluate_split
-from edgewise.logs import logged
+from edgewise.io import storage
+from edgewise.reproduction.datasets.patches import Patches
+from edgewise.reproduction.experiments.faces import evaluate_split
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     settings = snakemake.params.settings

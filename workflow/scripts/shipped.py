@@ -1,7 +1,7 @@
 from edgewise.errors import InputError
 from edgewise.hoc.parts import Parts
 from edgewise.hoc.vocabulary import Vocabulary
-from edgewise.logs import logged
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     for kind, file in [(Parts, snakemake.input.library), (Vocabulary, snakemake.input.vocabulary)]:

@@ -1,6 +1,6 @@
-from edgewise.datasets.index import ImageIndex
-from edgewise.datasets.own_patches import stack_patches
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.datasets.own_patches import stack_patches
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     positives, negatives = map(ImageIndex.load, snakemake.input)

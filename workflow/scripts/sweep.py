@@ -1,7 +1,7 @@
-from edgewise.experiments.results import sweep_rows, write_table
-from edgewise.figures.accuracy import sweep_figure
-from edgewise.figures.publishing import publish
-from edgewise.logs import logged
+from edgewise.reproduction.experiments.results import sweep_rows, write_table
+from edgewise.reproduction.figures.accuracy import sweep_figure
+from edgewise.reproduction.figures.publishing import publish
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     setting = snakemake.wildcards.setting

@@ -1,6 +1,6 @@
-from edgewise.datasets.index import ImageIndex
-from edgewise.detection.detector import Detector
-from edgewise.logs import logged
+from edgewise.estimators.detector import Detector
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     paths = ImageIndex.load(snakemake.input[0]).paths

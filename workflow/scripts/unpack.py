@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from edgewise.datasets.catalogue import DATASETS
-from edgewise.datasets.fetch import fetch, write_files
-from edgewise.logs import logged
+from edgewise.reproduction.datasets.catalogue import DATASETS
+from edgewise.reproduction.datasets.fetch import fetch, write_files
+from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     files = fetch(DATASETS[snakemake.wildcards.dataset], **snakemake.params.source)

@@ -12,9 +12,9 @@ from edgewise.boosting.channels import channel_shapes, integral_images, integral
 from edgewise.boosting.ensemble import Ensemble, Trees, check_patches
 from edgewise.boosting.settings import Settings
 from edgewise.boosting.stumps import best_stump
-from edgewise.boosting.table import Table, gather
-from edgewise.boosting.team import Team
+from edgewise.boosting.table import SampleTable, gather
 from edgewise.boosting.trees import best_splits, leaf_confidences
+from edgewise.boosting.workers import Workers
 from edgewise.errors import InputError
 
 MAX_SIDE = 512
@@ -58,13 +58,13 @@ def train(
     signs = np.where(positive, 1.0, -1.0)
     # Each class starts with half the weight. Logarithms neither overflow nor vanish.
     log_weights = -np.log(np.where(positive, positive.sum(), (~positive).sum()))
-    table, team = None, Team(threads)
+    table, workers = None, Workers(threads)
 
     for batch in _batches(settings):
         chosen, log_shares = _choose_samples(log_weights, settings, rng)
-        table = gather(integrals, norms, positive, chosen, table, team)
+        table = gather(integrals, norms, positive, chosen, table, workers)
         for number in range(batch.start, batch.stop):
-            grown = grow(table, _normalised(log_shares), pool, settings, rng, team)
+            grown = grow(table, _normalised(log_shares), pool, settings, rng, workers)
             if grown is None:
                 return _stopped(Ensemble(settings, window, trees)[:number], _NO_GAIN)
             for node, (feature, threshold) in enumerate(grown.nodes):
@@ -78,21 +78,21 @@ def train(
             log_weights[chosen] = log_shares
         else:
             log_weights -= signs * _scores(
-                Ensemble(settings, window, trees)[batch], integrals, team
+                Ensemble(settings, window, trees)[batch], integrals, workers
             )
     return Ensemble(settings, window, trees)
 
 
 def _grow_stump(
-    table: Table,
+    table: SampleTable,
     weights: np.ndarray,
     pool: FeaturePool,
     settings: Settings,
     rng: np.random.Generator,
-    team: Team,
+    workers: Workers,
 ) -> _Round | None:
     candidates = pool.draw(settings.candidates, rng)
-    feature, stump = best_stump(table, candidates, pool.variants, weights, pool.narrow, team)
+    feature, stump = best_stump(table, candidates, pool.variants, weights, pool.narrow, workers)
     if stump.error > 0.5 - _LEAST_ERROR:
         return None
     # Votes of half of Fig. 5's alpha, for and against, give the same weights and the same ranking.
@@ -103,18 +103,18 @@ def _grow_stump(
 
 
 def _grow_tree(
-    table: Table,
+    table: SampleTable,
     weights: np.ndarray,
     pool: FeaturePool,
     settings: Settings,
     rng: np.random.Generator,
-    team: Team,
+    workers: Workers,
 ) -> _Round | None:
     nodes, gained = [], 0.0
     reached = np.zeros(len(weights), int)
     for level in range(settings.depth):
         candidates = pool.draw(settings.candidates, rng)
-        splits = best_splits(table, candidates, pool.variants, weights, reached, 2**level, team)
+        splits = best_splits(table, candidates, pool.variants, weights, reached, 2**level, workers)
         above = np.array([table.values(feature) >= threshold for feature, threshold, _ in splits])
         reached = 2 * reached + above[reached, np.arange(len(reached))]
         nodes += [(feature, threshold) for feature, threshold, _ in splits]
@@ -125,8 +125,8 @@ def _grow_tree(
     return _Round(nodes, leaves, reached)
 
 
-def _scores(ensemble: Ensemble, integrals: np.ndarray, team: Team) -> np.ndarray:
-    parts = team.share(lambda part: ensemble.score_integrals(integrals[part]), len(integrals))
+def _scores(ensemble: Ensemble, integrals: np.ndarray, workers: Workers) -> np.ndarray:
+    parts = workers.share(lambda part: ensemble.score_integrals(integrals[part]), len(integrals))
     return np.concatenate(parts)
 
 

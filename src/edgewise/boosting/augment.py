@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.boosting.channels import plain_array
-from edgewise.jit import kernel
+from edgewise.runtime.jit import compiled
 
 
 class Jitter(NamedTuple):
@@ -82,7 +82,7 @@ def jitter(
     return patches
 
 
-@kernel()
+@compiled()
 def _render(
     images: np.ndarray,
     sources: np.ndarray,
@@ -127,7 +127,7 @@ def _render(
                 patches[n, y, x] = lit[y, x] * (255 / brightest) + 0.5
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _bilinear(image: np.ndarray, y: float, x: float) -> float:
     """Beyond the border, the image continues with its edge pixels."""
     height, width = image.shape

@@ -6,7 +6,7 @@ import numpy as np
 
 from edgewise.boosting.channels import channel_shapes
 from edgewise.boosting.settings import Settings
-from edgewise.jit import kernel
+from edgewise.runtime.jit import compiled
 
 # Viola and Jones's four types: the grid of equal parts, then (top, left, bottom, right, weight)
 # for three rectangles on that grid. Each is a multiple of the white mean less the black mean.
@@ -101,7 +101,7 @@ def _spans(length: int, parts: int) -> np.ndarray:
     return spans[(spans[:, 1] - spans[:, 0]) % parts == 0]
 
 
-@kernel()
+@compiled()
 def _decode(
     numbers: np.ndarray,
     kind_starts: np.ndarray,
@@ -123,7 +123,7 @@ def _decode(
         boxes[i, 2], boxes[i, 4] = spans[column, 0], spans[column, 1]
 
 
-@kernel()
+@compiled()
 def _clear_denominators(rectangles: np.ndarray, weights: np.ndarray) -> None:
     for i in range(len(weights)):
         for k in range(weights.shape[1]):
@@ -133,7 +133,7 @@ def _clear_denominators(rectangles: np.ndarray, weights: np.ndarray) -> None:
                 weights[i, other] *= 1 if other == k else area
 
 
-@kernel()
+@compiled()
 def _subdivide(
     boxes: np.ndarray,
     grids: np.ndarray,

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.boosting.settings import Settings
-from edgewise.jit import kernel
-from edgewise.parallel import blocks, thread_map
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import blocks, thread_map
 
 # A cell's gradients are divided by the root of its energy, so that faint edges count beside strong
 # ones. The floor, per pixel and orientation, keeps noise in flat areas from counting too.
@@ -120,19 +120,19 @@ def whole_window(window: tuple[int, int], settings: Settings) -> tuple[np.ndarra
     return whole, 1 / shapes[[0, -1]].prod(1).astype(np.float32)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def norms_from_means(intensity: Any, energy: Any) -> tuple[Any, Any, Any]:
     """For numbers or vectors of them."""
     gain = np.float32(256) / (energy + np.float32(_CONTRAST_FLOOR))
     return intensity, gain * gain, gain  # Energy grows with the root of contrast.
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def rectangle_sum(flat: np.ndarray, origin: int, a: int, b: int, c: int, d: int) -> np.int32:
     return np.int32(flat[origin + a] - flat[origin + b] - flat[origin + c] + flat[origin + d])
 
 
-@kernel()
+@compiled()
 def _measure(
     flat: np.ndarray, origins: np.ndarray, at: np.ndarray, per_cell: np.ndarray, norms: np.ndarray
 ) -> None:
@@ -144,7 +144,7 @@ def _measure(
         )
 
 
-@kernel()
+@compiled()
 def _locate(rectangles: np.ndarray, rows: int, columns: int, corners: np.ndarray) -> None:
     for i in range(len(rectangles)):
         top = (rectangles[i, 0] * rows + rectangles[i, 1]) * columns
@@ -155,7 +155,7 @@ def _locate(rectangles: np.ndarray, rows: int, columns: int, corners: np.ndarray
         corners[i, 3] = bottom + rectangles[i, 4]
 
 
-@kernel()
+@compiled()
 def _integrate(
     images: np.ndarray, directions: np.ndarray, cell: int, printed: bool, integrals: np.ndarray
 ) -> None:
@@ -199,7 +199,7 @@ def _integrate(
                 _add_row(cells, channel, row, whole, integral)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _sobel(lines: np.ndarray, printed: bool, gradients: np.ndarray) -> None:
     """gx and gy of the 3x3 blocks whose top left corners lie in one row of cells."""
     cell, _, span = gradients.shape
@@ -218,7 +218,7 @@ def _sobel(lines: np.ndarray, printed: bool, gradients: np.ndarray) -> None:
             simd.store(gradients, (2 * y + 1) * span + x, gy)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _project(
     gradients: np.ndarray, cell: int, cos: float, sin: float, printed: bool, totals: np.ndarray
 ) -> None:
@@ -233,7 +233,7 @@ def _project(
         simd.store(totals, x, total)
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _pool(totals: np.ndarray, cell: int, cells: np.ndarray, channel: int) -> None:
     """Add up the columns of each cell."""
     if cell == 4:  # A constant stride gets vector code.
@@ -249,7 +249,7 @@ def _pool(totals: np.ndarray, cell: int, cells: np.ndarray, channel: int) -> Non
             cells[channel, x] += totals[np.uint64(x * cell + step)]
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _add_row(
     cells: np.ndarray, channel: int, row: int, whole: np.ndarray, integral: np.ndarray
 ) -> None:
@@ -262,7 +262,7 @@ def _add_row(
         total += whole[x]
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _compress(cells: np.ndarray, cell: int) -> None:
     """Fill the energy channel, and divide all gradient channels by its root."""
     last, span = len(cells) - 1, cells.shape[1]

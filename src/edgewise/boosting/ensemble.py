@@ -14,9 +14,9 @@ from edgewise.boosting.channels import (
 )
 from edgewise.boosting.settings import Settings
 from edgewise.errors import InputError
-from edgewise.jit import kernel
-from edgewise.parallel import blocks, thread_map
-from edgewise.storage import State
+from edgewise.io.storage import State
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import blocks, thread_map
 
 _CACHED_ENTRIES = 2**16  # Patches meet all trees in groups that fit the second-level cache.
 
@@ -108,7 +108,7 @@ def check_patches(patches: np.ndarray) -> None:
         )
 
 
-@kernel()
+@compiled()
 def _score(
     flat: np.ndarray,
     origins: np.ndarray,

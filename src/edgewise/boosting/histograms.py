@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.channels import corner_offsets
-from edgewise.boosting.table import BLOCK, Table
-from edgewise.jit import kernel
+from edgewise.boosting.table import BLOCK, SampleTable
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 UNIT_MASS = 2**30
 _LAG = 32  # Masses are added this many samples behind, when their bins are long known.
@@ -30,7 +30,7 @@ class Job(NamedTuple):
 
 
 def prepare(
-    table: Table, features: Features, dtype: type, offsets: np.ndarray, weights: np.ndarray
+    table: SampleTable, features: Features, dtype: type, offsets: np.ndarray, weights: np.ndarray
 ) -> Job:
     rows = corner_offsets(features.rectangles, table.shape) * np.int64(table.entries.shape[1])
     padded = np.zeros((2, -(-len(weights) // BLOCK) * BLOCK), np.int32)
@@ -38,18 +38,18 @@ def prepare(
     return Job(table.entries, rows, features.weights.astype(dtype), padded[0], padded[1])
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _rectangle(job: Job, i: int, k: int) -> tuple[Any, ...]:
     rows = job.rows
     return rows[i, k, 0], rows[i, k, 1], rows[i, k, 2], rows[i, k, 3], job.factors[i, k]
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _has_middle(job: Job, i: int) -> bool:
     return job.factors.shape[1] > 2 and job.factors[i, 1] != 0
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _term(job: Job, rectangle: tuple[Any, ...], at: int) -> Any:
     a, b, c, d, factor = rectangle
     above = simd.load(job.entries, a + at) - simd.load(job.entries, b + at)
@@ -57,7 +57,7 @@ def _term(job: Job, rectangle: tuple[Any, ...], at: int) -> Any:
     return simd.convert(above + below, job.factors.dtype.type) * factor
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _values(job: Job, i: int, first: Any, last: Any, middle: bool, at: int) -> Any:
     """Feature i on eight samples: as it is, and with its last rectangle flipped."""
     head, tail = _term(job, first, at), _term(job, last, at)
@@ -67,7 +67,7 @@ def _values(job: Job, i: int, first: Any, last: Any, middle: bool, at: int) -> A
     return simd.convert(head + tail, np.float32), simd.convert(head - tail, np.float32)
 
 
-@kernel(_nrt=False)
+@compiled(_nrt=False)
 def fit_bins(job: Job, index: int, bins: int, scales: np.ndarray) -> None:
     """For each variant, a slope and intercept that spread some early samples' values over bins."""
     sums = flipped_sums = squares = flipped_squares = simd.splat(0)
@@ -84,7 +84,7 @@ def fit_bins(job: Job, index: int, bins: int, scales: np.ndarray) -> None:
         scales[variant, 1] = bins / 2 - mean * scales[variant, 0]
 
 
-@kernel(_nrt=False)
+@compiled(_nrt=False)
 def accumulate(
     job: Job,
     index: int,
@@ -112,7 +112,7 @@ def accumulate(
         )
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _accumulate(
     job: Job,
     index: int,
@@ -155,7 +155,7 @@ def _accumulate(
                 histogram[np.uint32(slots[sample])] += masses[sample]
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _bins(values: Any, scale: tuple[float, float], bins: int) -> Any:
     places = simd.fma(values, scale[0], scale[1])
     return simd.convert(simd.minimum(simd.maximum(places, 0), bins - 1), np.int32)

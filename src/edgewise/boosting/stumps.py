@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.histograms import UNIT_MASS, Job, accumulate, fit_bins, prepare
-from edgewise.boosting.table import BLOCK, Table
-from edgewise.boosting.team import ALONE, Team
-from edgewise.jit import kernel
+from edgewise.boosting.table import BLOCK, SampleTable
+from edgewise.boosting.workers import ONE_THREAD, Workers
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 _BINS = 256
 # A poor feature's error on the heavy samples, and the fastest it grows on further ones. These only
@@ -38,12 +38,12 @@ def best_threshold(values: np.ndarray, positive: np.ndarray, weights: np.ndarray
 
 
 def best_stump(
-    table: Table,
+    table: SampleTable,
     features: Features,
     variants: int,
     weights: np.ndarray,
     narrow: bool,
-    team: Team = ALONE,
+    workers: Workers = ONE_THREAD,
 ) -> tuple[Features, Stump]:
     """The feature and stump of least error, the first of equals.
 
@@ -68,11 +68,11 @@ def best_stump(
             upper[0] = min(upper[0], stump.error * UNIT_MASS + 1)
         return best
 
-    _, winner, stump = min(team.share(search, len(features.weights)))
+    _, winner, stump = min(workers.share(search, len(features.weights)))
     return features.variant(*divmod(winner, variants)), stump
 
 
-@kernel()
+@compiled()
 def _bound_errors(job: Job, mass_through: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
     """Bound each feature's error from below, and the best feature's from above."""
     samples, variants = len(job.masses), lower.shape[1]
@@ -106,7 +106,7 @@ def _bound_errors(job: Job, mass_through: np.ndarray, lower: np.ndarray, upper: 
             block += 1
 
 
-@kernel(_nrt=False)
+@compiled(_nrt=False)
 def _lower_bound(histograms: np.ndarray, variant: int, surplus: np.ndarray) -> int:
     """The least error if the bin that holds the threshold were classified perfectly."""
     first, lanes = variant * 2 * _BINS, simd.LANES
@@ -127,7 +127,7 @@ def _lower_bound(histograms: np.ndarray, variant: int, surplus: np.ndarray) -> i
     return simd.total(negatives) + least
 
 
-@kernel()
+@compiled()
 def _upper_bound(histograms: np.ndarray, variant: int) -> int:
     """The least error of a threshold between two bins, with samples on both sides."""
     negatives = positives = 0
@@ -143,7 +143,7 @@ def _upper_bound(histograms: np.ndarray, variant: int) -> int:
     return least
 
 
-@kernel()
+@compiled()
 def _sweep(
     values: np.ndarray, order: np.ndarray, positive: np.ndarray, masses: np.ndarray
 ) -> tuple[float, float, int]:

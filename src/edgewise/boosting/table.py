@@ -9,15 +9,15 @@ import numpy as np
 
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.channels import corner_offsets
-from edgewise.boosting.team import ALONE, Team
-from edgewise.jit import kernel
+from edgewise.boosting.workers import ONE_THREAD, Workers
+from edgewise.runtime.jit import compiled
 
 BLOCK = 64
 """Rows are filled up to a multiple of this many samples, by repeating some."""
 _LINE = 16  # int32 values in a cache line
 
 
-class Table(NamedTuple):
+class SampleTable(NamedTuple):
     entries: np.ndarray
     """int32 (channels x rows x columns, samples rounded up)."""
     shape: tuple[int, ...]
@@ -36,9 +36,9 @@ def gather(
     norms: np.ndarray | None,
     positive: np.ndarray,
     chosen: np.ndarray,
-    reuse: Table | None = None,
-    team: Team = ALONE,
-) -> Table:
+    reuse: SampleTable | None = None,
+    workers: Workers = ONE_THREAD,
+) -> SampleTable:
     """The chosen samples in order, with their norms, if any, multiplied in and rounded."""
     shape = integrals.shape[1:]
     flat = integrals.reshape(len(integrals), -1)
@@ -57,11 +57,11 @@ def gather(
     def fill(part: slice) -> None:
         _transpose(flat, used, areas, padded, part.start * _LINE, part.stop * _LINE, entries)
 
-    team.share(fill, len(padded) // _LINE)
-    return Table(entries, shape, positive[chosen])
+    workers.share(fill, len(padded) // _LINE)
+    return SampleTable(entries, shape, positive[chosen])
 
 
-@kernel()
+@compiled()
 def _transpose(
     flat: np.ndarray,
     norms: np.ndarray,

@@ -4,22 +4,22 @@ import numpy as np
 
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.histograms import UNIT_MASS, Job, accumulate, fit_bins, prepare
-from edgewise.boosting.table import Table
-from edgewise.boosting.team import ALONE, Team
-from edgewise.jit import kernel
+from edgewise.boosting.table import SampleTable
+from edgewise.boosting.workers import ONE_THREAD, Workers
+from edgewise.runtime.jit import compiled
 
 _BINS = 32
 _SMOOTHING = 2e-3  # Added to both classes' weight in a leaf, so that a pure leaf stays finite.
 
 
 def best_splits(
-    table: Table,
+    table: SampleTable,
     features: Features,
     variants: int,
     weights: np.ndarray,
     nodes: np.ndarray,
     node_count: int,
-    team: Team = ALONE,
+    workers: Workers = ONE_THREAD,
 ) -> list[tuple[Features, float, float]]:
     """For each node of one level: the feature, threshold and fall in weighted squared error.
 
@@ -32,7 +32,7 @@ def best_splits(
     def rate(part: slice) -> None:
         _rate_splits(job, part.start, part.stop, gains, thresholds)
 
-    team.share(rate, len(gains))
+    workers.share(rate, len(gains))
     winners = [divmod(int(best), variants) for best in gains.reshape(-1, node_count).argmax(0)]
     return [
         (features.variant(*winner), thresholds[winner][node], gains[winner][node] / UNIT_MASS)
@@ -48,7 +48,7 @@ def leaf_confidences(
     return np.log(masses[1::2] / masses[::2]) / 2
 
 
-@kernel()
+@compiled()
 def _rate_splits(
     job: Job, first: int, last: int, gains: np.ndarray, thresholds: np.ndarray
 ) -> None:
@@ -71,7 +71,7 @@ def _rate_splits(
                 thresholds[index, variant, node] = (edge - scales[variant, 1]) / scales[variant, 0]
 
 
-@kernel()
+@compiled()
 def _best_edge(histograms: np.ndarray, variant: int, node: int) -> tuple[float, int]:
     """The largest fall in squared error of the labels 1 and -1, and how many bins go left."""
     first = np.uint64(node * 2 * _BINS)

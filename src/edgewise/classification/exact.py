@@ -50,7 +50,7 @@ class KernelMatrix:
         self.scales = training_scales(matrices, kernel)
         self.gram = combine(matrices, self.scales, kernel)
 
-    def stress(self, columns: int, factor: float) -> None:
+    def reweight(self, columns: int, factor: float) -> None:
         """Multiply a linear kernel's first columns and normalise again, without starting over."""
         (rows,) = self.blocks
         self.gram += np.float32(factor**2 - 1) * pairwise(

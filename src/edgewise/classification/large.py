@@ -21,7 +21,7 @@ from edgewise.classification.scorers import (
     unit_rows,
 )
 from edgewise.classification.spool import Spool, spool_file
-from edgewise.progress import progress
+from edgewise.runtime.progress import progress
 from edgewise.svm.distances import inner_products
 from edgewise.svm.machines import Machines
 

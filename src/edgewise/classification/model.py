@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from edgewise import storage
-from edgewise.classification.describing import describe_batches, identify
-from edgewise.classification.evaluation import mean_class_accuracy
 from edgewise.classification.recipes import Recipe
 from edgewise.classification.scorers import Scorer, scorer_from_state
+from edgewise.descriptors.describing import describe_batches, identify
 from edgewise.errors import InputError
-from edgewise.files import StrPath
-from edgewise.images import ImageLike
+from edgewise.evaluation.metrics import mean_class_accuracy
+from edgewise.io import storage
+from edgewise.io.files import StrPath
+from edgewise.io.images import ImageLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)

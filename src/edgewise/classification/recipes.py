@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from edgewise.classification.describing import Descriptor
+from edgewise.descriptors.describing import Descriptor
 from edgewise.errors import InputError
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.hoc.parts import Parts
 from edgewise.hog import HOGDescriptor
-from edgewise.storage import State
+from edgewise.io.storage import State
 
 # The names under which model files hold descriptors.
 _DESCRIPTORS: dict[str, Any] = {

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from edgewise.storage import State
+from edgewise.io.storage import State
 from edgewise.svm.distances import inner_products
 from edgewise.svm.gram import combine, normalise, pairwise
 from edgewise.svm.machines import Machines

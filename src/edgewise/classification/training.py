@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgewise.classification.describing import describe_batches, identify
-from edgewise.classification.evaluation import confusion_counts
 from edgewise.classification.exact import KernelMatrix, row_limit
 from edgewise.classification.model import Model
 from edgewise.classification.recipes import Recipe
 from edgewise.classification.scorers import LinearScorer, Scorer
-from edgewise.classification.validation import Calibration, calibrate, held_out_folds
+from edgewise.descriptors.describing import describe_batches, identify
 from edgewise.errors import InputError
-from edgewise.folders import check_classes
+from edgewise.evaluation.calibration import Calibration, calibrate, held_out_folds
+from edgewise.evaluation.metrics import confusion_counts
 from edgewise.hoc.extended import suited_long_side
-from edgewise.images import ImageLike
-from edgewise.progress import progress
+from edgewise.io.folders import check_classes
+from edgewise.io.images import ImageLike
+from edgewise.runtime.progress import progress
 from edgewise.svm.one_vs_rest import check_cost
 
 MAX_IMAGES = 1_000_000
@@ -117,10 +117,10 @@ def _fit_exact(
     best = attempt(replace(recipe, mirror=False))
     # Textures, and objects that may be anywhere, gain from more weight on the whole image.
     while (extended := best.recipe.extended) and extended.whole_weight < 2:
-        matrix.stress(extended.whole_size, WHOLE_STEP)
+        matrix.reweight(extended.whole_size, WHOLE_STEP)
         trial = attempt(best.recipe.with_extended(whole_weight=extended.whole_weight * WHOLE_STEP))
         if trial.calibration.loss >= best.calibration.loss:
-            matrix.stress(extended.whole_size, 1 / WHOLE_STEP)
+            matrix.reweight(extended.whole_size, 1 / WHOLE_STEP)
             break
         best = trial
     # Mirror images help, except where left and right tell the classes apart.

@@ -48,7 +48,7 @@ class _Commands(click.Group):
             sys.stdout.flush()
             return result
         except InputError as error:
-            from edgewise.images import UnreadableImages
+            from edgewise.io.images import UnreadableImages
 
             hint = "\nPass --skip-unreadable to leave these out." * isinstance(
                 error, UnreadableImages

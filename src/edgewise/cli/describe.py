@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from edgewise.cli import options
-from edgewise.files import atomic_path, check_writable
+from edgewise.io.files import atomic_path, check_writable
 
 _FORMATS = {".npz": "npz", ".csv": "csv", ".libsvm": "libsvm", ".svm": "libsvm"}
 
@@ -47,9 +47,9 @@ def command(
 
     An image's label is the name of its subfolder in the folder given, if it has one.
     """
-    from edgewise.classification import export
-    from edgewise.classification.describing import describe_batches
     from edgewise.classification.recipes import preset
+    from edgewise.descriptors import export
+    from edgewise.descriptors.describing import describe_batches
     from edgewise.hoc.parts import Parts
 
     layout = layout or (_FORMATS.get(output.suffix.lower()) if output else "csv")
@@ -66,7 +66,7 @@ def command(
     descriptors = {"hoc": descriptors[:1], "hog": descriptors[1:]}.get(descriptor, descriptors)
     images = options.readable_images(paths, threads, skip_unreadable)
     folders = [path.parts for path in paths if path.is_dir()]
-    table = export.Table(
+    table = export.Described(
         images,
         [_label(image.parent.parts, folders) for image in images],
         sum(each.size for each in descriptors),

@@ -13,10 +13,10 @@ import click
 
 from edgewise.cli import options
 from edgewise.errors import InputError
-from edgewise.files import atomic_path, check_writable
-from edgewise.parallel import thread_map
-from edgewise.progress import progress
-from edgewise.tables import write_csv
+from edgewise.io.files import atomic_path, check_writable
+from edgewise.io.tables import write_csv
+from edgewise.runtime.progress import progress
+from edgewise.runtime.threads import thread_map
 
 _SIZE = click.FloatRange(min=1, max=10**6)
 
@@ -66,8 +66,8 @@ def command(
         raise click.UsageError("--min-size is larger than --max-size.")
     import numpy as np
 
-    from edgewise.detection.detector import Detector
-    from edgewise.images import read_image
+    from edgewise.estimators.detector import Detector
+    from edgewise.io.images import read_image
 
     detector = Detector.load(model)
     detector.detect(

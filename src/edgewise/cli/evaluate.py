@@ -37,7 +37,7 @@ def command(
     For a classifier, FOLDER has a subfolder for each class, and the result is each class's
     accuracy. For a detector, give --boxes; the result is average precision.
     """
-    from edgewise import storage
+    from edgewise.io import storage
 
     if storage.kind_of(model) == "detector":
         if boxes is None:

@@ -9,11 +9,11 @@ from unicodedata import normalize
 import click
 import numpy as np
 
-from edgewise.classification.evaluation import confusion_counts, mean_class_accuracy
 from edgewise.classification.model import Model
 from edgewise.cli import options
 from edgewise.errors import InputError
-from edgewise.files import check_writable
+from edgewise.evaluation.metrics import confusion_counts, mean_class_accuracy
+from edgewise.io.files import check_writable
 
 MOST_MISTAKES = 24
 MOST_NAMED = 10

@@ -9,12 +9,12 @@ import click
 import numpy as np
 
 from edgewise.detection.annotations import Annotations, read_annotations
-from edgewise.detection.detector import Detector
 from edgewise.detection.evaluation import Curve, evaluate, matches
-from edgewise.files import check_writable
-from edgewise.images import read_image
-from edgewise.parallel import thread_map
-from edgewise.progress import progress
+from edgewise.estimators.detector import Detector
+from edgewise.io.files import check_writable
+from edgewise.io.images import read_image
+from edgewise.runtime.progress import progress
+from edgewise.runtime.threads import thread_map
 
 OVERLAPS = np.linspace(0.5, 0.95, 10)  # COCO's
 MOST_SHOWN = 12

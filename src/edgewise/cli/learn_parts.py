@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from edgewise.cli import options
-from edgewise.files import check_writable
-from edgewise.progress import progress
+from edgewise.io.files import check_writable
+from edgewise.runtime.progress import progress
 
 
 @click.command("learn-parts")
@@ -37,8 +37,8 @@ def command(
 ) -> None:
     """Learn the most frequent edge parts from image files and folders. They need no labels."""
     from edgewise.hoc.learning import learn_parts
-    from edgewise.images import read_image
-    from edgewise.parallel import thread_map
+    from edgewise.io.images import read_image
+    from edgewise.runtime.threads import thread_map
 
     check_writable(output, overwrite)
     images = sorted(options.readable_images(paths, threads, skip_unreadable))

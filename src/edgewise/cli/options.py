@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgewise.cores import thread_count
 from edgewise.errors import InputError
+from edgewise.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from edgewise.folders import LabelledImages
+    from edgewise.io.folders import LabelledImages
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -39,7 +39,7 @@ skip_unreadable = click.option(
 
 def readable(paths: Sequence[Path], threads: int, skip: bool) -> "np.ndarray":
     """A mask of the images that can be read. Without --skip-unreadable, all must be."""
-    from edgewise.images import check_images
+    from edgewise.io.images import check_images
 
     good = check_images(paths, threads, skip)
     if not good.any():
@@ -49,7 +49,7 @@ def readable(paths: Sequence[Path], threads: int, skip: bool) -> "np.ndarray":
 
 def readable_images(paths: Sequence[Path], threads: int, skip: bool) -> list[Path]:
     """The images that PATH... arguments name, themselves or as folders, all checked."""
-    from edgewise.folders import expand_folders
+    from edgewise.io.folders import expand_folders
 
     found = expand_folders(paths)
     return list(compress(found, readable(found, threads, skip)))
@@ -57,7 +57,7 @@ def readable_images(paths: Sequence[Path], threads: int, skip: bool) -> list[Pat
 
 def labelled_images(folder: Path, threads: int, skip: bool) -> "LabelledImages":
     """A folder of classes. Without `skip`, the caller's first pass names what cannot be read."""
-    from edgewise.folders import list_classes
+    from edgewise.io.folders import list_classes
 
     found = list_classes(folder)
     if not skip:

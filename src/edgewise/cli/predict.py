@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from edgewise.cli import options
-from edgewise.tables import write_csv
+from edgewise.io.tables import write_csv
 
 
 @click.command("predict")

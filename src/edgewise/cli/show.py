@@ -9,7 +9,7 @@ import click
 from edgewise.cli import options
 from edgewise.cli.train import accuracy_line
 from edgewise.errors import InputError
-from edgewise.files import check_writable
+from edgewise.io.files import check_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +60,7 @@ def _image(file: Path, library: Path | None) -> "Figure":
     from edgewise.figures.parts import pipeline_figure
     from edgewise.hoc.descriptor import HoCDescriptor
     from edgewise.hoc.parts import Parts
-    from edgewise.images import read_image
+    from edgewise.io.images import read_image
 
     descriptor = HoCDescriptor(Parts.load(library) if library else Parts.default())
     return pipeline_figure(read_image(file, long_side=descriptor.decode_side), descriptor)
@@ -68,7 +68,7 @@ def _image(file: Path, library: Path | None) -> "Figure":
 
 def _stored(file: Path, parts: bool) -> "Figure":
     import edgewise
-    from edgewise import storage
+    from edgewise.io import storage
 
     kind = storage.kind_of(file)
     if kind == "classifier":

@@ -10,7 +10,7 @@ import click
 
 from edgewise.cli import options
 from edgewise.errors import InputError
-from edgewise.files import check_writable
+from edgewise.io.files import check_writable
 
 if TYPE_CHECKING:
     from edgewise.classification.model import Model

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from edgewise.cli import options
-from edgewise.files import check_writable
+from edgewise.io.files import check_writable
 
 _log = logging.getLogger("edgewise")
 
@@ -55,7 +55,7 @@ def command(
         raise click.UsageError("--images and --label go with --boxes.")
     check_writable(output, overwrite)
     from edgewise.detection.annotations import read_annotations
-    from edgewise.detection.detector import Detector
+    from edgewise.estimators.detector import Detector
 
     detector = Detector(mirror, n_jobs=threads, random_state=seed)
     empty = options.readable_images([negatives], threads, skip_unreadable) if negatives else []

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.detection import box_formats
-from edgewise.detection.box_formats import Box, Entry
-from edgewise.detection.box_table import read_table
-from edgewise.detection.image_finder import ImageFinder, visible_files
 from edgewise.errors import InputError
-from edgewise.files import StrPath
-from edgewise.images import check_images, read_image
-from edgewise.parallel import thread_map
+from edgewise.io.boxes import formats as box_formats
+from edgewise.io.boxes.formats import Box, Entry
+from edgewise.io.boxes.image_finder import ImageFinder, visible_files
+from edgewise.io.boxes.table import read_table
+from edgewise.io.files import StrPath
+from edgewise.io.images import check_images, read_image
+from edgewise.runtime.threads import thread_map
 
 _FORMATS = (
     "CSV under a header such as path,x,y,width,height or path,xmin,ymin,xmax,ymax; "

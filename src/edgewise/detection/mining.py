@@ -10,7 +10,7 @@ from edgewise.detection.scanning import Cascade, Hits
 from edgewise.detection.scenes import Part, Scene
 from edgewise.detection.suppression import apart
 from edgewise.detection.window import Window
-from edgewise.parallel import thread_map
+from edgewise.runtime.threads import thread_map
 
 _NEAR = 0.35  # From this intersection over union with an object, a window is no mistake.
 _SCENE_WINDOWS = 150_000  # A scene is enlarged until it has about this many, within limits.

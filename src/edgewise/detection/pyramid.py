@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.boosting.channels import plain_array
 from edgewise.detection.window import Window
-from edgewise.jit import kernel
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 SCALE_STEP = 2 ** (1 / 4)
 _OVERHANG = 0.15  # The share of an object that may lie beyond the image's edge.
@@ -87,7 +87,7 @@ def resample(
     return pixels if width >= simd.LANES else pixels[:, :width].copy()
 
 
-@kernel()
+@compiled()
 def _boxes(
     rows: np.ndarray, columns: np.ndarray, first: tuple[float, ...], cell: int, step: float
 ) -> np.ndarray:
@@ -99,7 +99,7 @@ def _boxes(
     return boxes
 
 
-@kernel()
+@compiled()
 def _resample(source: np.ndarray, step: float, top: int, left: int, pixels: np.ndarray) -> None:
     height, width = pixels.shape
     first, _ = _between(left, step, source.shape[1])
@@ -133,7 +133,7 @@ def _resample(source: np.ndarray, step: float, top: int, left: int, pixels: np.n
             simd.store(pixels, y * width + x, simd.convert(mixed >> 16, np.uint8))
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _blend_rows(
     source: np.ndarray, upper: int, lower: int, share: int, count: int, line: np.ndarray
 ) -> None:
@@ -147,7 +147,7 @@ def _blend_rows(
         line[x] = source.flat[upper + x] * (256 - share) + source.flat[lower + x] * share
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _between(index: int, step: float, length: int) -> tuple[int, int]:
     """The source pixel at or before this pixel's centre, and the next one's share in 256ths."""
     place = int(min(max((index + 0.5) * step - 0.5, 0.0), length - 1.0) * 256 + 0.5)

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.boosting.channels import (
     integral_images,
     norms_from_means,
@@ -14,8 +13,9 @@ from edgewise.boosting.ensemble import Ensemble
 from edgewise.detection.pyramid import Strip
 from edgewise.detection.suppression import suppress
 from edgewise.detection.window import Window
-from edgewise.jit import kernel
-from edgewise.parallel import thread_map
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import thread_map
 
 _BATCH = 256  # groups of eight windows that meet each tree together
 _WORTH_THREADS = 20_000  # windows
@@ -80,7 +80,7 @@ class Cascade:
         return suppress(np.concatenate(boxes), np.concatenate(scores), threshold)
 
 
-@kernel()
+@compiled()
 def _survivors(scores: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     most = 0
     for y in range(len(scores)):
@@ -96,7 +96,7 @@ def _survivors(scores: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, 
     return rows, columns, kept
 
 
-@kernel()
+@compiled()
 def _scan(
     integrals: np.ndarray,
     coordinates: np.ndarray,
@@ -142,7 +142,7 @@ def _scan(
             simd.store(scores, places[group], simd.load(state, (4 * group + 3) * simd.LANES))
 
 
-@kernel(_nrt=False)
+@compiled(_nrt=False)
 def _run_trees(
     integrals: np.ndarray,
     trees: tuple[np.ndarray, ...],
@@ -179,7 +179,7 @@ def _run_trees(
             break
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _node(trees: tuple[np.ndarray, ...], tree: int, node: int) -> Any:
     k = 2 + 6 * tree + 2 * node
     return (
@@ -189,19 +189,19 @@ def _node(trees: tuple[np.ndarray, ...], tree: int, node: int) -> Any:
     )
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _rectangle(trees: tuple[np.ndarray, ...], k: int) -> Any:
     """Its corners, area on intensity, weight, and where its gain lies in a group's state."""
     area = trees[1][k]
     return _corners(trees[0], k), area, trees[2][k], simd.LANES * (1 + (area == 0))
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _corners(corners: np.ndarray, k: int) -> Any:
     return corners[k, 0], corners[k, 1], corners[k, 2], corners[k, 3]
 
 
-@kernel(forceinline=True, _nrt=False)
+@compiled(forceinline=True, _nrt=False)
 def _is_above(integrals: np.ndarray, node: Any, at: int, state: np.ndarray, own: int) -> Any:
     one, other, threshold = node
     return (
@@ -209,14 +209,14 @@ def _is_above(integrals: np.ndarray, node: Any, at: int, state: np.ndarray, own:
     )
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _term(integrals: np.ndarray, rectangle: Any, at: int, state: np.ndarray, own: int) -> Any:
     corners, area, weight, gain = rectangle
     centred = _sums(integrals, corners, at) - simd.load(state, own) * area
     return centred * (simd.load(state, own + gain) * weight)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _sums(integrals: np.ndarray, corners: Any, at: int) -> Any:
     a, b, c, d = corners
     above = simd.load(integrals, at + a) - simd.load(integrals, at + b)

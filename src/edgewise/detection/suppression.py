@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgewise.jit import kernel
+from edgewise.runtime.jit import compiled
 
 _SUPPRESSED = 0.5  # A box goes if a better one covers this share of the smaller of the two.
 _VOTING = 0.65  # From this intersection over union, a window votes for the better one.
@@ -21,7 +21,7 @@ def suppress(boxes: np.ndarray, scores: np.ndarray, threshold: float) -> np.ndar
     return merged[(-merged[:, 4]).argsort(kind="stable")]
 
 
-@kernel()
+@compiled()
 def apart(boxes: np.ndarray, others: np.ndarray, overlap: float) -> np.ndarray:
     """Which boxes have an intersection over union below `overlap` with all the others.
 
@@ -36,14 +36,14 @@ def apart(boxes: np.ndarray, others: np.ndarray, overlap: float) -> np.ndarray:
     return clear
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _shared_area(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
     across = min(a[i, 0] + a[i, 2], b[j, 0] + b[j, 2]) - max(a[i, 0], b[j, 0])
     down = min(a[i, 1] + a[i, 3], b[j, 1] + b[j, 3]) - max(a[i, 1], b[j, 1])
     return max(across, 0.0) * max(down, 0.0)
 
 
-@kernel()
+@compiled()
 def _merge(boxes: np.ndarray, scores: np.ndarray, order: np.ndarray) -> np.ndarray:
     """Each box, best first, joins the first kept one that suppresses it, or is kept itself."""
     # Kept boxes are listed under the squares of a grid that they touch, which keeps this linear.
@@ -85,7 +85,7 @@ def _merge(boxes: np.ndarray, scores: np.ndarray, order: np.ndarray) -> np.ndarr
     return merged[:count]
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _grid(boxes: np.ndarray) -> tuple[float, float, int, int]:
     """A square's side, the grid's first coordinate on both axes, and its rows and columns."""
     side, least, right, bottom = np.inf, 0.0, 0.0, 0.0

@@ -12,7 +12,7 @@ from edgewise.detection.objects import positives
 from edgewise.detection.scanning import Cascade
 from edgewise.detection.scenes import Material
 from edgewise.errors import InputError
-from edgewise.progress import progress
+from edgewise.runtime.progress import progress
 
 _SETTINGS = Settings(
     "local", candidates=300, orientations=6, normalise=True, learner="tree", depth=2, shrinkage=0.4

@@ -8,11 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from edgewise import storage
 from edgewise.boosting.adaboost import train
 from edgewise.boosting.ensemble import Ensemble
 from edgewise.boosting.settings import EXTENDED, Settings
-from edgewise.cores import thread_count
 from edgewise.errors import InputError
 from edgewise.estimators.inputs import (
     Images,
@@ -22,8 +20,10 @@ from edgewise.estimators.inputs import (
     as_seed,
     encode_labels,
 )
-from edgewise.files import StrPath
-from edgewise.images import all_faults_named, as_image
+from edgewise.io import storage
+from edgewise.io.files import StrPath
+from edgewise.io.images import all_faults_named, as_image
+from edgewise.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

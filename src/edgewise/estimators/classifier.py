@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted
 from edgewise.classification.model import Model
 from edgewise.classification.recipes import preset
 from edgewise.classification.training import train
-from edgewise.cores import thread_count
 from edgewise.estimators.inputs import (
     Images,
     Library,
@@ -23,7 +22,8 @@ from edgewise.estimators.inputs import (
     as_seed,
     encode_labels,
 )
-from edgewise.files import StrPath
+from edgewise.io.files import StrPath
+from edgewise.runtime.threads import thread_count
 
 
 class ImageClassifier(TakesImages, ClassifierMixin, BaseEstimator):

@@ -12,10 +12,10 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from edgewise.errors import InputError
-from edgewise.files import StrPath
-from edgewise.folders import check_classes
 from edgewise.hoc.parts import Parts
-from edgewise.images import ImageLike, to_uint8
+from edgewise.io.files import StrPath
+from edgewise.io.folders import check_classes
+from edgewise.io.images import ImageLike, to_uint8
 
 Images = Iterable[ImageLike]
 Library = Parts | StrPath | None

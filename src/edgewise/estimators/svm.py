@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from edgewise.classification.describing import batch_rows
 from edgewise.classification.exact import KernelMatrix, row_limit
-from edgewise.cores import thread_count
+from edgewise.descriptors.describing import batch_rows
 from edgewise.errors import InputError
 from edgewise.estimators.inputs import RandomState, as_decisions, as_seed, encode_labels
-from edgewise.parallel import blocks
+from edgewise.runtime.threads import blocks, thread_count
 from edgewise.svm.gram import KERNELS
 from edgewise.svm.one_vs_rest import check_cost
 

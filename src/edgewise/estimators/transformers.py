@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from edgewise.classification.describing import Descriptor, describe_all
-from edgewise.cores import thread_count
+from edgewise.descriptors.describing import Descriptor, describe_all
 from edgewise.estimators.inputs import Images, Library, TakesImages, as_images, as_library
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.hoc.parts import Parts
 from edgewise.hog import HOGDescriptor, hog_batch
-from edgewise.images import ImageLike, as_image
+from edgewise.io.images import ImageLike, as_image
+from edgewise.runtime.threads import thread_count
 
 
 class _Describer(TakesImages, TransformerMixin, BaseEstimator):

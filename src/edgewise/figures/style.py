@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import matplotlib
 from matplotlib.figure import Figure
 
-from edgewise.files import StrPath, atomic_path
+from edgewise.io.files import StrPath, atomic_path
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

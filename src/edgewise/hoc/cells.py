@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.hoc.elements import BLANK_ENERGY, MIN_LONG_SIDE, find_elements
 from edgewise.hoc.gabor import ORIENTATIONS, edge_energy, mirrored_border
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.partitions import add_scaled
-from edgewise.images import resize, resize_long_side, to_grey
-from edgewise.jit import kernel
+from edgewise.io.images import resize, resize_long_side, to_grey
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 CELL = 4
 SCALES = 4
@@ -92,7 +92,7 @@ def scales(image: np.ndarray, long_side: int, finder: PartFinder) -> Iterator[Sc
         yield Scale(small, resize_long_side(grey, side), finder)
 
 
-@kernel()
+@compiled()
 def _sum_parts(positions: np.ndarray, scores: np.ndarray, sums: np.ndarray) -> None:
     _, columns, parts = sums.shape
     for k in range(len(positions)):
@@ -100,7 +100,7 @@ def _sum_parts(positions: np.ndarray, scores: np.ndarray, sums: np.ndarray) -> N
         add_scaled(sums, cell * parts, scores, k * parts, parts, 1.0)
 
 
-@kernel()
+@compiled()
 def _sum_energy(energy: np.ndarray, sums: np.ndarray) -> None:
     height, _, stride = energy.shape
     for y in range(height):
@@ -115,7 +115,7 @@ def _sum_energy(energy: np.ndarray, sums: np.ndarray) -> None:
 _load_cell = simd.loader(CELL)
 
 
-@kernel()
+@compiled()
 def _sum_gradients(
     bordered: np.ndarray, height: int, width: int, compass: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -134,7 +134,7 @@ def _sum_gradients(
             simd.store(sums, at, simd.load(sums, at) + votes)
 
 
-@kernel()
+@compiled()
 def _count_patterns(
     bordered: np.ndarray, height: int, width: int, bins: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -159,7 +159,7 @@ def _count_patterns(
             cells[np.uint64(x // CELL), bins[codes[x]]] += np.float32(1)
 
 
-@kernel()
+@compiled()
 def _blurred_roots(sums: np.ndarray, unit: np.float32) -> np.ndarray:
     """sqrt(blur / unit), the blur being (1, 2, 1) / 4 each way with border cells repeated."""
     rows, columns, channels = sums.shape

@@ -13,13 +13,13 @@ from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.neighbourhoods import neighbourhoods
 from edgewise.hoc.parts import Parts
 from edgewise.hoc.vocabulary import Codebook, Vocabulary
-from edgewise.parallel import thread_map
+from edgewise.runtime.threads import thread_map
 
 WHITENING = 0.8  # 0 keeps the components' variances, and 1 makes them equal.
 ITERATIONS = 12
 
 
-class Recipe(NamedTuple):
+class CodebookSettings(NamedTuple):
     """How to learn one kind of evidence. `Codebook` explains the last four fields."""
 
     channels: int | None  # what each cell is reduced to, if anything
@@ -31,12 +31,12 @@ class Recipe(NamedTuple):
     weight: float
 
 
-RECIPES = {
-    "parts": Recipe(16, 32, 16, 2, (2, 1, 1, 1), 2.0, 0.4),
-    "energy": Recipe(None, 32, 32, 3, (2, 1, 1, 1), 2.0, 1.0),
-    "gradients": Recipe(None, 48, 32, 3, (2, 1, 1, 1), 2.0, 1.0),
-    "colour": Recipe(None, 16, 16, 3, (4, 2, 2, 2), 0.0, 0.4),
-    "patterns": Recipe(16, 32, 16, 2, (2, 2, 1, 1), 0.0, 0.4),
+CODEBOOK_SETTINGS = {
+    "parts": CodebookSettings(16, 32, 16, 2, (2, 1, 1, 1), 2.0, 0.4),
+    "energy": CodebookSettings(None, 32, 32, 3, (2, 1, 1, 1), 2.0, 1.0),
+    "gradients": CodebookSettings(None, 48, 32, 3, (2, 1, 1, 1), 2.0, 1.0),
+    "colour": CodebookSettings(None, 16, 16, 3, (4, 2, 2, 2), 0.0, 0.4),
+    "patterns": CodebookSettings(16, 32, 16, 2, (2, 2, 1, 1), 0.0, 0.4),
 }
 
 
@@ -46,9 +46,9 @@ def learn_vocabulary(
     long_side: int = 300,
     samples: int = 50_000,
     threads: int = 1,
-    recipes: Mapping[str, Recipe] = RECIPES,
+    all_settings: Mapping[str, CodebookSettings] = CODEBOOK_SETTINGS,
 ) -> Vocabulary:
-    """A codebook for each recipe, from about `samples` neighbourhoods of uint8 RGB images."""
+    """A codebook for each settings, from about `samples` neighbourhoods of uint8 RGB images."""
     check_long_side(long_side)
     images, finder = list(images), PartFinder(library)
     if not images:
@@ -59,18 +59,20 @@ def learn_vocabulary(
         count, random = -(-samples // len(images) // len(levels)), np.random.default_rng(number)
         return {
             kind: np.concatenate(
-                [_draw(s.evidence(kind), recipe.side, count, random) for s in levels]
+                [_draw(s.evidence(kind), settings.side, count, random) for s in levels]
             )
-            for kind, recipe in recipes.items()
+            for kind, settings in all_settings.items()
         }
 
     drawn = list(thread_map(sample, range(len(images)), threads))
 
     def learn(kind: str) -> Codebook:
-        return _learn_codebook(np.concatenate([each[kind] for each in drawn]), kind, recipes[kind])
+        return _learn_codebook(
+            np.concatenate([each[kind] for each in drawn]), kind, all_settings[kind]
+        )
 
     with threadpool_limits(1, "blas"):
-        codebooks = dict(zip(recipes, thread_map(learn, recipes, threads), strict=True))
+        codebooks = dict(zip(all_settings, thread_map(learn, all_settings, threads), strict=True))
     return Vocabulary(library, codebooks)
 
 
@@ -81,24 +83,24 @@ def _draw(cells: np.ndarray, side: int, count: int, random: np.random.Generator)
     return found.cells[starts[:, None] + found.taps].reshape(len(starts), side * side, -1)
 
 
-def _learn_codebook(samples: np.ndarray, kind: str, recipe: Recipe) -> Codebook:
+def _learn_codebook(samples: np.ndarray, kind: str, settings: CodebookSettings) -> Codebook:
     reduction = None
-    if recipe.channels:
-        reduction = _components(samples.reshape(-1, samples.shape[2]), recipe.channels)[1]
+    if settings.channels:
+        reduction = _components(samples.reshape(-1, samples.shape[2]), settings.channels)[1]
         samples = samples @ reduction
     values = samples.reshape(len(samples), -1)
-    contrasts = np.linalg.norm(values, axis=1) / recipe.side
+    contrasts = np.linalg.norm(values, axis=1) / settings.side
     values = values * (1 / np.sqrt(contrasts * contrasts + 1))[:, None]  # as `embed` does
     mean = values.mean(axis=0, dtype=float).astype(np.float32)
-    variances, directions = _components(values - mean, recipe.dimensions)
-    if len(values) < 4 * recipe.words or variances[0] < 1e-9:
+    variances, directions = _components(values - mean, settings.dimensions)
+    if len(values) < 4 * settings.words or variances[0] < 1e-9:
         raise InputError(f"These images are too few or too plain to learn words for {kind}.")
     # The floor keeps whitening from magnifying directions that these images leave empty.
     projection = directions * (variances + 1e-5 * variances[0]) ** (-WHITENING / 2)
     points = (values - mean) @ projection
     points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-    settings = recipe.side, list(recipe.strides), recipe.faint, recipe.weight
-    words, spreads = _k_means(points, recipe.words)
+    settings = settings.side, list(settings.strides), settings.faint, settings.weight
+    words, spreads = _k_means(points, settings.words)
     return Codebook(*settings, reduction, projection, mean @ projection, words, spreads)
 
 

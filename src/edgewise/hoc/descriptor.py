@@ -9,7 +9,7 @@ from edgewise.hoc.elements import check_long_side, image_elements
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.partitions import Partitions
 from edgewise.hoc.parts import Parts
-from edgewise.storage import State
+from edgewise.io.storage import State
 
 MAX_PARTITIONS = 1024
 _SETTINGS = ("long_side", "rings", "sectors", "gate", "covariance_scale")

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.errors import InputError
 from edgewise.hoc.gabor import ORIENTATIONS, edge_energy
-from edgewise.images import resize_long_side, to_grey
-from edgewise.jit import kernel
+from edgewise.io.images import resize_long_side, to_grey
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 MIN_ENERGY = 0.1  # of the image's strongest
 MAX_STRONGER_NEIGHBOURS = 2
@@ -48,7 +48,7 @@ def find_elements(energy: np.ndarray, width: int) -> Elements:
     return Elements((len(energy), width), positions, _responses(energy, strongest, positions, peak))
 
 
-@kernel()
+@compiled()
 def _strongest_with_border(energy: np.ndarray) -> np.ndarray:
     height, _, width = energy.shape
     strongest = np.zeros((height + 2, width + 2), np.float32)
@@ -62,7 +62,7 @@ def _strongest_with_border(energy: np.ndarray) -> np.ndarray:
     return strongest
 
 
-@kernel()
+@compiled()
 def _ridge_pixels(strongest: np.ndarray, floor: np.float32) -> np.ndarray:
     """Pixels that reach the floor and are among the top three of their 3x3 neighbourhood."""
     span = strongest.shape[1]
@@ -85,7 +85,7 @@ def _ridge_pixels(strongest: np.ndarray, floor: np.float32) -> np.ndarray:
     return positions[: np.int64(count)]
 
 
-@kernel()
+@compiled()
 def _responses(
     energy: np.ndarray, strongest: np.ndarray, positions: np.ndarray, peak: np.float32
 ) -> np.ndarray:

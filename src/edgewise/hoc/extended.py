@@ -10,7 +10,7 @@ from edgewise.hoc.elements import check_long_side
 from edgewise.hoc.fisher import Moments, normalised
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.vocabulary import Vocabulary
-from edgewise.storage import State
+from edgewise.io.storage import State
 
 MAX_GRID = 8
 _SETTINGS = ("long_side", "grid", "whole_weight")

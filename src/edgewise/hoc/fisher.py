@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.errors import InputError
 from edgewise.hoc.neighbourhoods import embed, neighbourhoods, product
 from edgewise.hoc.vocabulary import Codebook
-from edgewise.jit import kernel
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 SHARPNESS = 10.0  # A point's two nearest words share it in the ratio of exp(-5 distance^2).
 BURST_POWER = 0.7  # Each word's block is divided by its norm to this power.
@@ -50,7 +50,7 @@ def normalised(gradients: np.ndarray, whole_weight: float) -> np.ndarray:
     )
 
 
-@kernel()
+@compiled()
 def _normalised(blocks: np.ndarray, whole_weight: float) -> np.ndarray:
     regions, words, width = blocks.shape
     scales, weights = np.empty((regions, words)), np.empty(regions)
@@ -76,7 +76,7 @@ def _normalised(blocks: np.ndarray, whole_weight: float) -> np.ndarray:
     return out
 
 
-@kernel()
+@compiled()
 def _gradients(masses: np.ndarray, sums: np.ndarray, variances: np.ndarray) -> np.ndarray:
     regions, words, _, dimensions = sums.shape
     out = np.zeros((1 + regions, words, 2, dimensions), np.float32)
@@ -94,7 +94,7 @@ def _gradients(masses: np.ndarray, sums: np.ndarray, variances: np.ndarray) -> n
     return out
 
 
-@kernel()
+@compiled()
 def _add(
     cells: np.ndarray,
     side: int,
@@ -132,7 +132,7 @@ def _add(
                         simd.store(sums, at + width, squares)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _two_nearest(products: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point's two nearest of at most 256 words, and their shares."""
     count = len(products)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from edgewise import simd
-from edgewise.jit import kernel
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 ORIENTATIONS = 6
 RADIUS = 7
@@ -86,13 +86,13 @@ def _folded_filters() -> tuple[np.ndarray, np.ndarray]:
 _FOLDED = tuple(map(np.ascontiguousarray, _folded_filters()))
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _mirrored(index: int, size: int) -> int:
     index %= 2 * size
     return min(index, 2 * size - 1 - index)
 
 
-@kernel()
+@compiled()
 def _padded(grey: np.ndarray, border: int) -> np.ndarray:
     height, width = grey.shape
     span = width + -width % _BLOCK + 2 * simd.LANES
@@ -107,7 +107,7 @@ def _padded(grey: np.ndarray, border: int) -> np.ndarray:
     return padded
 
 
-@kernel()
+@compiled()
 def _filter(
     padded: np.ndarray, width: int, down: np.ndarray, across: np.ndarray, energy: np.ndarray
 ) -> None:
@@ -136,7 +136,7 @@ def _filter(
                 energy[y, orientation, x] = 0
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _fold_rows(padded: np.ndarray, y: int, down: np.ndarray, rows: np.ndarray) -> None:
     """The sums, then the differences, of rows y + dy and y - dy; then the four filtered rows."""
     span = padded.shape[1]
@@ -156,7 +156,7 @@ def _fold_rows(padded: np.ndarray, y: int, down: np.ndarray, rows: np.ndarray) -
             simd.store(rows, (2 * _TAPS + k) * span + x, filtered)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _four_terms(
     rows: np.ndarray,
     weights: np.ndarray,
@@ -184,11 +184,11 @@ def _four_terms(
         simd.store(terms, first * _BLOCK + k * simd.LANES, term)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _term(terms: np.ndarray, number: int, x: int) -> simd.Vector:
     return simd.load(terms, number * _BLOCK + x)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _magnitude(even: Any, odd: Any) -> simd.Vector:
     return simd.sqrt(even * even + odd * odd)

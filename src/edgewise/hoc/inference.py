@@ -17,7 +17,7 @@ from edgewise.hoc.matching import (
     lay_out,
 )
 from edgewise.hoc.parts import REACH, WINDOW, Parts
-from edgewise.jit import kernel
+from edgewise.runtime.jit import compiled
 
 CELL = 2  # Each part keeps its best score in every cell of this many pixels squared.
 GEOMETRY_POWER = 0.6
@@ -63,7 +63,7 @@ class PartFinder:
         return Detections(middles, scores)
 
 
-@kernel()
+@compiled()
 def _cells(positions: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
     """The middles of the cells that hold these pixels, and each pixel's cell."""
     middles = np.empty((len(positions), 2), np.float32)
@@ -80,7 +80,7 @@ def _cells(positions: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
     return middles[:count], cells
 
 
-@kernel()
+@compiled()
 def _score(
     layout: Layout,
     responses: np.ndarray,

@@ -20,8 +20,8 @@ from edgewise.hoc.matching import (
     lay_out,
 )
 from edgewise.hoc.parts import REACH, WINDOW, Parts
-from edgewise.jit import kernel
-from edgewise.parallel import thread_map
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import thread_map
 
 # A neighbour counts if it touches the centre element without lying on it: 4 to 6 px, rounded.
 NEAREST, FARTHEST = 3.5, 6.5
@@ -120,7 +120,7 @@ def _most_frequent(peaks: Peaks, pair_counts: np.ndarray, size: int) -> Parts:
     )
 
 
-@kernel()
+@compiled()
 def _count_neighbours(
     positions: np.ndarray, strongest: np.ndarray, ring: np.ndarray, counts: np.ndarray
 ) -> None:
@@ -132,7 +132,7 @@ def _count_neighbours(
             counts[centre, strongest[y + dy, x + dx], dy, dx] += 1
 
 
-@kernel()
+@compiled()
 def _count_pairs(layout: Layout, subparts: Subparts) -> np.ndarray:
     counts = np.zeros((len(subparts.fits), len(subparts.fits)), np.int64)
     ranks, fits = np.empty(BATCH, np.uint8), np.empty((len(counts), BATCH), np.float32)

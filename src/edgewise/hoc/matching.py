@@ -10,7 +10,7 @@ import numpy as np
 
 from edgewise.hoc.gabor import ORIENTATIONS
 from edgewise.hoc.parts import REACH, WINDOW
-from edgewise.jit import kernel
+from edgewise.runtime.jit import compiled
 
 MIN_MATCH = 0.315  # A part is present where the product of its two subparts' fits reaches this.
 PLACES = WINDOW * WINDOW
@@ -59,7 +59,7 @@ class Layout(NamedTuple):
     patterns: np.ndarray  # uint8 (6, canvas height, canvas width): the five bits
 
 
-@kernel()
+@compiled()
 def lay_out(shape: tuple[int, int], positions: np.ndarray, responses: np.ndarray) -> Layout:
     span = shape[1] + 2 * REACH
     patterns = np.zeros((ORIENTATIONS, shape[0] + 2 * REACH, span), np.uint8)
@@ -81,7 +81,7 @@ def lay_out(shape: tuple[int, int], positions: np.ndarray, responses: np.ndarray
     return Layout(starts, pixels[:count], anchors[:count], patterns)
 
 
-@kernel()
+@compiled()
 def best_ranks(
     patterns: np.ndarray, anchors: np.ndarray, subparts: Subparts, subpart: int, out: np.ndarray
 ) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise import simd
-from edgewise.jit import kernel
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 GAP = 2  # Cells from one member of a neighbourhood to the next.
 COLUMNS = 2 * simd.LANES  # Every matrix here has a multiple of this many columns.
@@ -22,7 +22,7 @@ class Neighbourhoods(NamedTuple):
     contrasts: np.ndarray  # float32 (n,): the root mean square of its cells' norms
 
 
-@kernel()
+@compiled()
 def neighbourhoods(cells: np.ndarray, side: int, stride: int) -> Neighbourhoods:
     """`side` x `side` cells around every `stride`-th cell."""
     rows, columns, channels = cells.shape
@@ -58,7 +58,7 @@ def neighbourhoods(cells: np.ndarray, side: int, stride: int) -> Neighbourhoods:
     return Neighbourhoods(padded.reshape(-1), starts, taps, places, contrasts)
 
 
-@kernel()
+@compiled()
 def embed(found: Neighbourhoods, projection: np.ndarray, origin: np.ndarray) -> np.ndarray:
     """values / sqrt(contrast^2 + 1) @ projection - origin, scaled to unit length.
 
@@ -78,7 +78,7 @@ def embed(found: Neighbourhoods, projection: np.ndarray, origin: np.ndarray) -> 
     return points
 
 
-@kernel()
+@compiled()
 def product(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Flat rows times a matrix, on this thread alone whatever BLAS is set to."""
     starts = np.empty(len(values) // len(matrix), np.uint64)
@@ -90,7 +90,7 @@ def product(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return _multiply(values, starts, taps, matrix)
 
 
-@kernel()
+@compiled()
 def _multiply(
     values: np.ndarray, starts: np.ndarray, taps: np.ndarray, matrix: np.ndarray
 ) -> np.ndarray:

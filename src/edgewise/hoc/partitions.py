@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from edgewise import simd
 from edgewise.hoc.inference import Detections
-from edgewise.jit import kernel
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
-Box = tuple[float, float, float, float]
+Region = tuple[float, float, float, float]
 
 
 def partition_gaussians(rings: int, sectors: int) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +41,7 @@ class Partitions:
         self._gaussians = np.array([*means.T, xx / 2, xy, yy / 2, log_heights], order="C")
         self._gate = float(gate)
 
-    def histogram(self, detections: Detections, box: Box) -> np.ndarray:
+    def histogram(self, detections: Detections, box: Region) -> np.ndarray:
         """float32 (M * L,) summing to 1, or zeros, from the cells whose middle is in the box."""
         sums = np.zeros((self._gaussians.shape[1], detections.scores.shape[1]), np.float32)
         _pool(*detections, *map(float, box), self._gaussians, self._gate, sums)
@@ -52,7 +52,7 @@ class Partitions:
 NEGLIGIBLE = -17.0
 
 
-@kernel()
+@compiled()
 def _pool(
     positions: np.ndarray,
     scores: np.ndarray,
@@ -95,7 +95,7 @@ def _pool(
                 add_scaled(sums, m * parts, scores, cell * parts, parts, weights[m] / passed)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def add_scaled(
     target: np.ndarray, at: int, source: np.ndarray, start: int, count: int, factor: float
 ) -> None:

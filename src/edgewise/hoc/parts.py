@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from edgewise import storage
 from edgewise.errors import InputError
-from edgewise.files import StrPath
 from edgewise.hoc.gabor import ORIENTATIONS
+from edgewise.io import storage
+from edgewise.io.files import StrPath
 
 WINDOW = 5  # A subpart may lie anywhere in a window this wide.
 REACH = 8  # No window extends farther than this from the centre.

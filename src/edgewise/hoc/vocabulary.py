@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from edgewise import storage
 from edgewise.errors import InputError
-from edgewise.files import StrPath
 from edgewise.hoc.neighbourhoods import COLUMNS
 from edgewise.hoc.parts import Parts
+from edgewise.io import storage
+from edgewise.io.files import StrPath
 
 SHIPPED_VOCABULARY = Path(__file__).parent / "data" / "vocabulary.edgewise"
 MAX_WORDS = 256

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from edgewise import simd
 from edgewise.errors import InputError
-from edgewise.jit import kernel
-from edgewise.parallel import blocks, thread_map
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import blocks, thread_map
 
 _TERMS = 4  # Terms that share one division.
 _PANEL = 4 * simd.LANES  # Rows of Y that meet each row of X together.
@@ -118,7 +118,7 @@ def _prepare(rows: np.ndarray, unit: float, panel: int, threads: int) -> tuple[n
     return reciprocals, totals
 
 
-@kernel(fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _invert(rows: np.ndarray, unit: float, out: np.ndarray, totals: np.ndarray) -> None:
     _, width, panel = out.shape
     line = np.full(width, _RANGE, np.float32)
@@ -134,7 +134,7 @@ def _invert(rows: np.ndarray, unit: float, out: np.ndarray, totals: np.ndarray) 
             place[k] = line[k]
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _four_terms(a: Any, b: np.ndarray, at: int) -> Any:
     """The sum of 1 / (a + b) over four columns, brought to a common denominator."""
     s0 = simd.lane(a, 0) + simd.load(b, at)
@@ -146,12 +146,12 @@ def _four_terms(a: Any, b: np.ndarray, at: int) -> Any:
     return simd.fma(simd.fma(s0 + s1, s2, two), s3, three) / (three * s3)
 
 
-@kernel(inline="always")
+@compiled(inline="always")
 def _add(sums: np.ndarray, at: int, values: Any) -> None:
     simd.store(sums, at, simd.load(sums, at) + simd.convert(values, np.float64))
 
 
-@kernel()
+@compiled()
 def _reciprocal_sums(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """S[i, j] = sum over k of 1 / (a[i, k] + b[j, k]), from rows `a` and panels `b`."""
     width = a.shape[1]
@@ -175,7 +175,7 @@ def _reciprocal_sums(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return sums
 
 
-@kernel(fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _by_definition(x: np.ndarray, y: np.ndarray) -> float:
     distance = 0.0
     for k in range(len(x)):
@@ -184,7 +184,7 @@ def _by_definition(x: np.ndarray, y: np.ndarray) -> float:
     return distance
 
 
-@kernel()
+@compiled()
 def _finish(
     sums: np.ndarray,
     unit: float,

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgewise.errors import InputError
-from edgewise.jit import kernel as compiled
+from edgewise.runtime.jit import compiled
 from edgewise.svm.distances import chi2_distances, inner_products
 
 KERNELS = ("linear", "rbf-chi2")

@@ -9,8 +9,8 @@ from libsvm.svm import libsvm, svm_node, svm_parameter, svm_problem
 from threadpoolctl import ThreadpoolController
 
 from edgewise.errors import InputError
-from edgewise.jit import kernel
-from edgewise.parallel import thread_map
+from edgewise.runtime.jit import compiled
+from edgewise.runtime.threads import thread_map
 from edgewise.svm.gram import submatrix
 from edgewise.svm.machines import Machines
 from edgewise.svm.screening import decision_values, likely_support
@@ -147,7 +147,7 @@ def _libsvm(
     return coefficients, intercept
 
 
-@kernel()
+@compiled()
 def _fill_nodes(gram: np.ndarray, chosen: np.ndarray, nodes: np.ndarray) -> None:
     """A precomputed row is its serial number, its kernel values and an end mark."""
     for i in range(len(chosen)):

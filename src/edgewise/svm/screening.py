@@ -5,8 +5,8 @@ The guess decides only the time taken: the caller checks LIBSVM's answer on ever
 
 import numpy as np
 
-from edgewise import simd
-from edgewise.jit import kernel
+from edgewise.runtime import simd
+from edgewise.runtime.jit import compiled
 
 _TOLERANCE = 0.005  # Five times LIBSVM's.
 _BAND = 0.005  # Samples this close to the rough margin may yet come to lie on it.
@@ -14,7 +14,7 @@ _STEPS_PER_SAMPLE = 20
 _LANE_NUMBERS = np.arange(simd.LANES, dtype=np.float32)
 
 
-@kernel()
+@compiled()
 def likely_support(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """A mask over the samples, from a rough run of minimal optimisation on the worst pair.
 
@@ -51,7 +51,7 @@ def likely_support(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np
     return likely
 
 
-@kernel()
+@compiled()
 def _update(
     residuals: np.ndarray,
     risen: np.ndarray,
@@ -88,7 +88,7 @@ def _update(
     return i, j
 
 
-@kernel()
+@compiled()
 def decision_values(gram: np.ndarray, coefficients: np.ndarray, intercept: float) -> np.ndarray:
     """One machine's values on its training samples, reading only its support vectors' rows."""
     values = np.full(len(gram), intercept)

@@ -1,0 +1,1 @@
+"""What a descriptor is, which ones exist, and describing many images."""

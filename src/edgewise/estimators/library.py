@@ -1,0 +1,57 @@
+"""The part library as users meet it: from files or any arrays, and able to draw itself."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from edgewise.hoc.elements import check_long_side, image_elements
+from edgewise.hoc.inference import PartFinder
+from edgewise.hoc.learning import learn_parts
+from edgewise.hoc.parts import Parts
+from edgewise.io.files import StrPath
+from edgewise.io.images import as_image
+from edgewise.runtime.threads import thread_map
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DETECTION = np.dtype([("part", "i4"), ("x", "f4"), ("y", "f4"), ("score", "f4")])
+
+
+class PartLibrary(Parts):
+    """Layer-2 parts. Get one from `default()`, `learn(images)` or `load(path)`."""
+
+    @classmethod
+    def learn(
+        cls,
+        images: Iterable[StrPath | np.ndarray],
+        size: int = 77,
+        long_side: int = 300,
+        threads: int = 1,
+    ) -> Self:
+        """The `size` most frequent parts in these images, which need no labels."""
+        decoded = thread_map(as_image, images, threads)
+        return cls.from_state(learn_parts(decoded, size, long_side, threads).to_state())
+
+    def detect(self, image: StrPath | np.ndarray, long_side: int = 300) -> np.ndarray:
+        """A record for each part found, best first: `part`, `x`, `y` and `score`.
+
+        Parts are sought with the image scaled to `long_side`; x and y are in its own pixels.
+        """
+        check_long_side(long_side)
+        grey = as_image(image)
+        elements = image_elements(grey, long_side)
+        positions, scores = PartFinder(self).detect(elements)
+        cells, parts = np.nonzero(scores)
+        size = np.array(elements.shape[::-1])
+        found = np.empty(len(cells), DETECTION)
+        found["part"], found["score"] = parts, scores[cells, parts]
+        found["x"], found["y"] = (positions[cells] / size * grey.shape[::-1]).T
+        return found[np.argsort(-found["score"], kind="stable")]
+
+    def draw(self) -> "Figure":
+        """A sheet of all the parts, the most frequent first."""
+        from edgewise.figures.parts import library_figure
+
+        return library_figure(self)

@@ -1,0 +1,1 @@
+"""Groups of related images, splits, metrics and intervals."""

@@ -1,0 +1,1 @@
+"""Images, folders, box files, tables and model files."""

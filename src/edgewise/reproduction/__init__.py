@@ -1,0 +1,1 @@
+"""What the workflow plans, runs and reports."""

@@ -1,0 +1,1 @@
+"""Compiling, vectors, threads, fingerprints and progress bars."""

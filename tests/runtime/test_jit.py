@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+
+from edgewise.runtime.fingerprint import code_digest, module_file
+
+CALLER = """
+from edgewise.callee import answer
+from edgewise.runtime.jit import compiled
+
+@compiled()
+def ask():
+    return answer()
+"""
+CALLEE = """
+from edgewise.runtime.jit import compiled
+
+@compiled()
+def answer():
+    return {}
+"""
+RUN = """
+import logging, pathlib, edgewise.runtime.fingerprint
+logging.basicConfig(level="INFO")
+edgewise.__path__.append(".")
+edgewise.runtime.fingerprint.PACKAGE = pathlib.Path.cwd()
+from edgewise.caller import ask
+print(ask())
+"""
+
+
+def test_kernels_are_cached_but_never_stale_after_an_edit_in_another_file(tmp_path):
+    def run():
+        env = os.environ | {
+            "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+        done = subprocess.run(
+            [sys.executable, "-c", RUN], cwd=tmp_path, env=env, capture_output=True
+        )
+        return int(done.stdout), b"Compiling" in done.stderr
+
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+    assert [run(), run()] == [(1, True), (1, False)]
+    (tmp_path / "callee.py").write_text(CALLEE.format(2))
+    assert run() == (2, True)
+
+
+def test_the_digest_follows_behaviour_and_not_prose(tmp_path):
+    sources = [
+        "def f(x):\n    return x + 1\n",
+        '"""A module."""\n\ndef f( x ):\n    """One more."""\n    return (x + 1)  # why\n',
+        "def f(x):\n    return x + 2\n",
+    ]
+    files = [tmp_path / f"{number}.py" for number in range(3)]
+    for file, source in zip(files, sources, strict=True):
+        file.write_text(source)
+    plain, commented, changed = map(code_digest, files)
+    assert plain == commented != changed
+
+
+def test_the_digest_reaches_modules_in_every_layer():
+    assert module_file("edgewise.hoc.gabor").name == "gabor.py"
+    assert module_file("edgewise.runtime").name == "__init__.py"
