@@ -14,7 +14,7 @@ from edgewise.hoc.gabor import edge_energy, gabor_filters
 from edgewise.hoc.learning import learn_parts
 from edgewise.hoc.parts import Parts
 from edgewise.hoc.vocabulary import Vocabulary
-from edgewise.io.images import resize, resize_long_side, to_grey
+from edgewise.io.resampling import resize, resize_long_side, to_grey
 from edgewise.runtime.threads import thread_map
 
 FILTERS = np.concatenate([gabor_filters().real, gabor_filters().imag], dtype=np.float32)

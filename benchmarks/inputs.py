@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edgewise.io.images import decode_image, resize
+from edgewise.io.images import decode_image
+from edgewise.io.resampling import resize
 from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.datasets.fetch import fetch
 

@@ -14,7 +14,7 @@ from PIL import Image
 import edgewise
 from benchmarks.harness import Row, Timing, agree, measure
 from benchmarks.inputs import Inputs
-from edgewise.io.images import resize
+from edgewise.io.resampling import resize
 from edgewise.reproduction.datasets.fetch import write_files
 
 

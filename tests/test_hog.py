@@ -5,7 +5,7 @@ from skimage import data
 
 from edgewise.errors import InputError
 from edgewise.hog import HOGDescriptor, hog_batch
-from edgewise.io.images import resize
+from edgewise.io.resampling import resize
 
 
 def literal_hog(image):

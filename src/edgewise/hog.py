@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from edgewise.errors import InputError
-from edgewise.io.images import resize, to_grey
+from edgewise.io.resampling import resize, to_grey
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 from edgewise.runtime.threads import blocks, thread_map

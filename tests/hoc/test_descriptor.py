@@ -8,7 +8,7 @@ from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.partitions import partition_gaussians
 from edgewise.hoc.parts import Parts
 from edgewise.io import storage
-from edgewise.io.images import resize, to_grey
+from edgewise.io.resampling import resize, to_grey
 from edgewise.runtime.threads import thread_map
 from tests.hoc import reference
 

@@ -3,7 +3,7 @@ import pytest
 
 from edgewise.hoc.elements import find_elements, image_elements
 from edgewise.hoc.gabor import edge_energy
-from edgewise.io.images import to_grey
+from edgewise.io.resampling import to_grey
 from tests.hoc import reference
 
 

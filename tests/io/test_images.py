@@ -8,15 +8,8 @@ from PIL import Image
 from skimage import data
 
 from edgewise.errors import InputError
-from edgewise.io.images import (
-    as_image,
-    check_images,
-    decode_image,
-    read_image,
-    resize,
-    resize_long_side,
-    to_grey,
-)
+from edgewise.io.images import as_image, check_images, decode_image, read_image
+from edgewise.io.resampling import resize, resize_long_side, to_grey
 
 RGB = data.astronaut()[:240:4, 100:420:4]
 GREY = to_grey(RGB)

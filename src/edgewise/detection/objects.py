@@ -10,7 +10,8 @@ from edgewise.boosting.augment import Jitter, jitter
 from edgewise.detection.boxes import areas, intersections
 from edgewise.detection.window import Window
 from edgewise.errors import InputError
-from edgewise.io.images import ImageLike, resize
+from edgewise.io.images import ImageLike
+from edgewise.io.resampling import resize
 
 ZOOM = 1.5
 """Cut-outs have this many pixels for each of the window's, like a pyramid level's source."""

@@ -15,7 +15,8 @@ from edgewise.detection.boxes import areas
 from edgewise.detection.objects import ZOOM, cut_out, name_of, usable
 from edgewise.detection.window import Window
 from edgewise.errors import InputError
-from edgewise.io.images import ImageLike, all_faults_named, as_image, resize
+from edgewise.io.images import ImageLike, all_faults_named, as_image
+from edgewise.io.resampling import resize
 from edgewise.runtime.threads import thread_map
 
 MOST_OBJECTS = 4000

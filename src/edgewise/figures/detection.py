@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 
 from edgewise.detection.evaluation import Curve
 from edgewise.figures.style import COLOURS, PAGE_WIDTH, new_figure, plain, styled
-from edgewise.io.images import resize_long_side
+from edgewise.io.resampling import resize_long_side
 
 _COLUMNS = 4
 _OUTLINES: dict[str, dict[str, Any]] = {

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from edgewise.figures.confusion import short_label
 from edgewise.figures.style import PAGE_WIDTH, new_figure, styled
-from edgewise.io.images import read_image, resize_long_side
+from edgewise.io.images import read_image
+from edgewise.io.resampling import resize_long_side
 
 _COLUMNS = 6
 _SIDE = 220

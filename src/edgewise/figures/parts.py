@@ -14,7 +14,7 @@ from edgewise.hoc.gabor import ORIENTATIONS
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.partitions import partition_gaussians
 from edgewise.hoc.parts import REACH, Parts
-from edgewise.io.images import resize_long_side, to_grey
+from edgewise.io.resampling import resize_long_side, to_grey
 
 _HUES = colormaps["hsv"](np.arange(ORIENTATIONS) / ORIENTATIONS)[:, :3] * 0.8
 _STROKE = 4.0  # pixels

@@ -10,7 +10,7 @@ from edgewise.hoc.elements import BLANK_ENERGY, MIN_LONG_SIDE, find_elements
 from edgewise.hoc.gabor import ORIENTATIONS, edge_energy, mirrored_border
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.partitions import add_scaled
-from edgewise.io.images import resize, resize_long_side, to_grey
+from edgewise.io.resampling import resize, resize_long_side, to_grey
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 

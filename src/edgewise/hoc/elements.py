@@ -6,7 +6,7 @@ import numpy as np
 
 from edgewise.errors import InputError
 from edgewise.hoc.gabor import ORIENTATIONS, edge_energy
-from edgewise.io.images import resize_long_side, to_grey
+from edgewise.io.resampling import resize_long_side, to_grey
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 

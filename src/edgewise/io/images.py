@@ -102,26 +102,6 @@ def to_uint8(values: np.ndarray) -> np.ndarray:
     return values.astype(np.uint8)
 
 
-def to_grey(image: np.ndarray) -> np.ndarray:
-    """uint8 (height, width), from uint8 grey or RGB."""
-    return image if image.ndim == 2 else np.asarray(Image.fromarray(image).convert("L"))
-
-
-def resize(image: np.ndarray, height: int, width: int) -> np.ndarray:
-    """Resample a uint8 grey or RGB image bilinearly, averaging where it shrinks."""
-    if image.shape[:2] == (height, width):
-        return image
-    bilinear = Image.Resampling.BILINEAR
-    return np.asarray(Image.fromarray(image).resize((width, height), bilinear, reducing_gap=3))
-
-
-def resize_long_side(image: np.ndarray, long_side: int) -> np.ndarray:
-    """Shrink or enlarge, keeping the aspect ratio."""
-    scale = long_side / max(image.shape[:2])
-    height, width = (max(1, round(side * scale)) for side in image.shape[:2])
-    return resize(image, height, width)
-
-
 def is_image(path: StrPath) -> bool:
     """Whether the file starts like an image that we read, whatever its name."""
     try:
