@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
-from threadpoolctl import threadpool_limits
 
 from edgewise.classification.exact import KernelMatrix
 from edgewise.classification.scorers import (
@@ -22,6 +21,7 @@ from edgewise.classification.scorers import (
 )
 from edgewise.classification.spool import Spool, spool_file
 from edgewise.runtime.progress import progress
+from edgewise.runtime.threads import one_blas_thread
 from edgewise.svm.distances import inner_products
 from edgewise.svm.machines import Machines
 
@@ -85,7 +85,7 @@ class _Nystroem:
 
     def __init__(self, landmarks: KernelMatrix) -> None:
         self.landmarks = Landmarks(landmarks.blocks, landmarks.scales)
-        with _one_blas_thread():
+        with one_blas_thread():
             values, vectors = np.linalg.eigh(landmarks.gram)
         kept = values > 1e-6 * values[-1]  # The others are rounding error.
         self.axes = np.ascontiguousarray((vectors[:, kept] / np.sqrt(values[kept])).T)
@@ -119,7 +119,7 @@ class _Regression:
 
     def fit(self, numbers: np.ndarray, epochs: int, random: np.random.Generator) -> None:
         batches = [b for _ in range(epochs) for b in _batches(random.permutation(numbers))]
-        with _one_blas_thread():
+        with one_blas_thread():
             for batch in progress(batches, "Fitting"):
                 features = self.spool.read(batch)
                 features -= self.mean
@@ -140,8 +140,3 @@ class _Regression:
 
 def _batches(numbers: np.ndarray) -> list[np.ndarray]:
     return np.array_split(numbers, 1 + len(numbers) // BATCH)
-
-
-def _one_blas_thread() -> threadpool_limits:
-    """BLAS rounds differently on different numbers of threads."""
-    return threadpool_limits(1, "blas")

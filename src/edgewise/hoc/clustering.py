@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from edgewise.errors import InputError
 from edgewise.hoc.cells import scales
@@ -13,7 +12,7 @@ from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.neighbourhoods import neighbourhoods
 from edgewise.hoc.parts import Parts
 from edgewise.hoc.vocabulary import Codebook, Vocabulary
-from edgewise.runtime.threads import thread_map
+from edgewise.runtime.threads import one_blas_thread, thread_map
 
 WHITENING = 0.8  # 0 keeps the components' variances, and 1 makes them equal.
 ITERATIONS = 12
@@ -71,7 +70,7 @@ def learn_vocabulary(
             np.concatenate([each[kind] for each in drawn]), kind, all_settings[kind]
         )
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         codebooks = dict(zip(all_settings, thread_map(learn, all_settings, threads), strict=True))
     return Vocabulary(library, codebooks)
 

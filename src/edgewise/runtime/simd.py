@@ -10,11 +10,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
-from numba.core import cgutils
+from numba import config, extending, types
+from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
+_FEATURES = getattr(config, "CPU_FEATURES", None)
+_FEATURES = codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES
+NATIVE_LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
+"""For loops that suit any width: float32 values in a register, or on Arm in a pair of them."""
 
 intrinsic: Any = extending.intrinsic  # Its own annotations count the hidden first argument.
 
@@ -79,7 +83,7 @@ def loader(lanes: int) -> Any:
     return load
 
 
-load = loader(LANES)
+load, load_native = loader(LANES), loader(NATIVE_LANES)
 
 
 def shuffler(order: Sequence[int]) -> Any:
@@ -106,15 +110,21 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         return types.void(array, offset, vector), emit
 
 
-@intrinsic
-def splat(_: Any, value: Any) -> Any:
-    """Eight float32 copies of a number."""
-    vector = Vector(types.float32, LANES)
+def splatter(lanes: int) -> Any:
+    """Makes `splat(value)`: so many float32 copies of a number."""
+    vector = Vector(types.float32, lanes)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _broadcast(context, builder, args[0], value, vector)
+    @intrinsic
+    def splat(_: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return _broadcast(context, builder, args[0], value, vector)
 
-    return vector(value), emit
+        return vector(value), emit
+
+    return splat
+
+
+splat, splat_native = splatter(LANES), splatter(NATIVE_LANES)
 
 
 @intrinsic

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from edgewise.errors import InputError
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
-from edgewise.runtime.threads import blocks, thread_map
+from edgewise.runtime.threads import blocks, one_blas_thread, thread_map
 
 _TERMS = 4  # Terms that share one division.
 _PANEL = 4 * simd.LANES  # Rows of Y that meet each row of X together.
@@ -50,14 +48,11 @@ def chi2_distances(X: ArrayLike, Y: ArrayLike | None = None, threads: int = 1) -
 def inner_products(X: np.ndarray, Y: np.ndarray | None = None, threads: int = 1) -> np.ndarray:
     """float32 X @ Y.T. Fixed tiles on one BLAS thread each keep it the same for any `threads`."""
     other = X if Y is None else Y
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         return _by_tiles(
             lambda down, across: X[down] @ other[across].T,
             len(X), len(other), 768, Y is None, threads,
         )  # fmt: skip
-
-
-_thread_pools = cache(ThreadpoolController)
 
 
 def _by_tiles(
