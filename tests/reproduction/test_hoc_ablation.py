@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from edgewise.evaluation.cross_validation import held_out_decisions
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.reproduction.experiments.hoc_ablation import hoc_ablation
-from edgewise.svm.one_vs_rest import held_out_decisions
 from tests.hoc import reference
 
 

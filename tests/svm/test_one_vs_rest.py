@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from edgewise.errors import InputError
 from edgewise.svm import one_vs_rest
 from edgewise.svm.machines import Machines
-from edgewise.svm.one_vs_rest import choose_c, fit_one_vs_rest, held_out_decisions
+from edgewise.svm.one_vs_rest import fit_one_vs_rest
 from edgewise.svm.screening import likely_support
 
 
@@ -94,22 +94,6 @@ def test_degenerate_kernels_give_finite_values(gram, C):
 def test_bad_input_is_named(gram, labels, C, cause):
     with pytest.raises(InputError, match=cause):
         fit_one_vs_rest(gram, labels, C)
-
-
-def test_held_out_values_never_saw_their_image():
-    # Under the identity kernel a machine can only recognise images it was trained on.
-    values = held_out_decisions(np.eye(12), np.arange(12) % 2, 10)
-    np.testing.assert_allclose(values, 0, atol=1e-3)
-
-
-def test_cross_validation_rejects_a_c_that_underfits():
-    gram, labels = blobs((60, 8), spread=0.4)
-    assert choose_c(gram, labels, [100, 1e-3, 10]) == 10
-
-
-def test_cross_validation_needs_two_of_each_class():
-    with pytest.raises(InputError, match="at least two training images"):
-        choose_c(np.eye(3), np.array([0, 0, 1]), [1, 10])
 
 
 def test_predicting_does_not_import_libsvm():

@@ -13,8 +13,9 @@ from edgewise.classification.recipes import Recipe
 from edgewise.classification.scorers import LinearScorer, Scorer
 from edgewise.descriptors.describing import describe_batches, identify
 from edgewise.errors import InputError
-from edgewise.evaluation.calibration import Calibration, calibrate, held_out_folds
+from edgewise.evaluation.calibration import Calibration, calibrate
 from edgewise.evaluation.metrics import confusion_counts
+from edgewise.evaluation.splits import held_out_folds
 from edgewise.hoc.extended import suited_long_side
 from edgewise.io.folders import check_classes
 from edgewise.io.images import ImageLike

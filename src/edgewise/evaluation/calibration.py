@@ -1,30 +1,10 @@
-"""Hold images out of training, and learn from their scores how far to trust the classifier."""
+"""Learn from held-out scores how far to trust the classifier."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-
-
-def held_out_folds(
-    labels: np.ndarray, digests: np.ndarray, count: int, random: np.random.Generator
-) -> list[np.ndarray]:
-    """Disjoint masks, even in every class. Copies of an image are never on two sides of one.
-
-    An image is in no fold if holding it out would leave a class with nothing to train on.
-    """
-    _, first, group = np.unique(digests, return_index=True, return_inverse=True)
-    shuffled = random.permutation(len(first))
-    fold_of_group = np.empty(len(first), int)
-    by_class = shuffled[np.argsort(labels[first][shuffled], kind="stable")]
-    fold_of_group[by_class] = np.arange(len(first)) % count
-    folds = []
-    for number in range(count):
-        held = fold_of_group[group] == number
-        needed = group[~np.isin(labels, labels[~held])]
-        folds.append(held & ~np.isin(group, needed))
-    return folds
 
 
 class Calibration(NamedTuple):

@@ -1,7 +1,6 @@
 """One-versus-rest support vector machines on a ready kernel, solved by LIBSVM."""
 
 import ctypes
-from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
@@ -11,7 +10,6 @@ from threadpoolctl import ThreadpoolController
 from edgewise.errors import InputError
 from edgewise.runtime.jit import compiled
 from edgewise.runtime.threads import thread_map
-from edgewise.svm.gram import submatrix
 from edgewise.svm.machines import Machines
 from edgewise.svm.screening import decision_values, likely_support
 
@@ -58,51 +56,6 @@ def fit_one_vs_rest(
         fitted = list(thread_map(fit, range(len(counts)), threads))
     columns, intercepts = zip(*fitted, strict=True)
     return Machines(np.stack(columns, axis=1, dtype=np.float32), np.array(intercepts, np.float32))
-
-
-def choose_c(
-    gram: np.ndarray,
-    labels: np.ndarray,
-    candidates: Sequence[float],
-    folds: int = 3,
-    seed: int | Sequence[int] = 0,
-    threads: int = 1,
-    balanced: bool = False,
-) -> float:
-    """The C with the best cross-validated mean per-class accuracy; the smallest, if tied."""
-    if len(candidates) == 1:
-        return candidates[0]
-    weights = 1 / np.bincount(labels)[labels]
-
-    def accuracy(C: float) -> float:
-        values = held_out_decisions(gram, labels, C, folds, seed, threads, balanced)
-        return round(weights[values.argmax(axis=1) == labels].sum(), 9)
-
-    return max(sorted(candidates), key=accuracy)
-
-
-def held_out_decisions(
-    gram: np.ndarray,
-    labels: np.ndarray,
-    C: float,
-    folds: int = 3,
-    seed: int | Sequence[int] = 0,
-    threads: int = 1,
-    balanced: bool = False,
-) -> np.ndarray:
-    """Each image's decision values from machines that did not train on it, in stratified folds."""
-    counts = np.bincount(labels)
-    if counts.min() < 2:
-        raise InputError("Cross-validation needs at least two training images in every class.")
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    values = np.empty((len(labels), len(counts)), np.float32)
-    for fold in range(min(folds, len(labels))):
-        test = by_class[fold::folds]
-        train = np.setdiff1d(by_class, test)
-        fitted = fit_one_vs_rest(submatrix(gram, train, train), labels[train], C, threads, balanced)
-        values[test] = fitted.decision(submatrix(gram, test, train), threads)
-    return values
 
 
 def _fit_binary(

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from edgewise.evaluation.cross_validation import choose_c
 from edgewise.evaluation.metrics import confusion_counts, mean_class_accuracy
 from edgewise.evaluation.splits import per_class_split
 from edgewise.io.folders import check_classes
 from edgewise.svm.gram import split_kernels
-from edgewise.svm.one_vs_rest import choose_c, fit_one_vs_rest
+from edgewise.svm.one_vs_rest import fit_one_vs_rest
 
 
 def evaluate_split(

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
 
 from edgewise.boosting.adaboost import train
 from edgewise.boosting.augment import Jitter, jitter
 from edgewise.boosting.settings import EXTENDED, Settings
+from edgewise.evaluation.groups import patch_groups
 from edgewise.evaluation.rates import error_rates
+from edgewise.evaluation.splits import hold_out
 
-_DUPLICATE = 0.88  # Patches that correlate this well stay on one side of the split.
 _HELD_OUT = 0.25
 _SHIFTED_COPIES = 8
 
@@ -31,7 +31,10 @@ def ablation(
     and relit. Those are the changes that the copies are made with, so they flatter that step.
     """
     rng = np.random.default_rng(seed)
-    held = validation_mask(patches, positive, rng)
+    groups = patch_groups(patches, positive)
+    if len(np.unique(groups[positive])) == 1:  # All alike: there is no clean split to be had.
+        groups = np.arange(len(patches))
+    held = hold_out(positive, groups, _HELD_OUT, rng)
     sources = np.tile(np.flatnonzero(held), _SHIFTED_COPIES)
     shifted = jitter(patches, sources, patches.shape[1:], Jitter(), rng)
     rows = []
@@ -68,30 +71,3 @@ def steps(final: Settings) -> Iterator[tuple[str, Settings]]:
     yield "add mirrored and jittered copies", recipe
     yield "(the same with one more rectangle)", replace(recipe, rectangles=final.rectangles + 1)
     yield f"grow to {final.rounds:,} trees: extended", final
-
-
-def validation_mask(
-    patches: np.ndarray, positive: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """About a quarter of each class, the positives in whole clusters of near-duplicates."""
-    held = np.zeros(len(patches), bool)
-    for members, groups in (
-        (positive, _clusters(patches[positive])),
-        (~positive, np.arange((~positive).sum())),
-    ):
-        if not groups.any():  # All alike: there is no clean split to be had.
-            groups = np.arange(len(groups))
-        order = rng.permutation(groups.max() + 1)
-        sizes = np.bincount(groups)[order]
-        order = np.roll(order, -1 - sizes.argmax())  # The largest cluster stays in training.
-        taken = np.searchsorted(np.bincount(groups)[order].cumsum(), _HELD_OUT * len(groups))
-        held[members] = np.isin(groups, order[: max(taken, 1)])
-    return held
-
-
-def _clusters(patches: np.ndarray) -> np.ndarray:
-    centred = patches - patches.mean((1, 2), np.float32, keepdims=True)
-    unit = centred / (np.linalg.norm(centred, axis=(1, 2), keepdims=True) + 1e-6)
-    plain, mirrored = unit.reshape(len(unit), -1), unit[:, :, ::-1].reshape(len(unit), -1)
-    alike = (plain @ plain.T > _DUPLICATE) | (plain @ mirrored.T > _DUPLICATE)
-    return connected_components(alike, directed=False)[1]

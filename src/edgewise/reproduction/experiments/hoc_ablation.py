@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from edgewise.evaluation.cross_validation import held_out_decisions
 from edgewise.evaluation.metrics import confusion_counts, mean_class_accuracy
 from edgewise.hoc.cells import scale_sides
 from edgewise.hoc.descriptor import HoCDescriptor
@@ -16,7 +17,6 @@ from edgewise.hoc.fisher import normalised
 from edgewise.runtime.threads import thread_map
 from edgewise.svm.distances import inner_products
 from edgewise.svm.gram import combine, normalise, pairwise, training_scales
-from edgewise.svm.one_vs_rest import held_out_decisions
 
 FOLDS = 5
 TIMED_IMAGES = 40
