@@ -4,11 +4,13 @@ import logging
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import yaml
 
 from edgewise.errors import InputError
 from edgewise.io.boxes import formats as box_formats
@@ -17,6 +19,7 @@ from edgewise.io.boxes.image_finder import ImageFinder, visible_files
 from edgewise.io.boxes.table import read_table
 from edgewise.io.files import StrPath
 from edgewise.io.images import check_images, read_image
+from edgewise.io.splits import choose_splits, split_named
 from edgewise.runtime.threads import thread_map
 
 _FORMATS = (
@@ -36,22 +39,60 @@ class Annotations(NamedTuple):
     boxes: list[np.ndarray]
     crowds: list[np.ndarray]
     """Regions that hold many objects which have no box of their own (COCO's iscrowd)."""
+    labels: list[np.ndarray]
+    """For each image, the name of each box's class; "" if the boxes have none."""
+    classes: list[str]
+    crowd_labels: list[np.ndarray]
 
 
 def read_annotations(
     source: StrPath,
     images: StrPath | None = None,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     threads: int = 1,
     skip_unreadable: bool = False,
 ) -> Annotations:
-    """The boxes of one class. `label` names it, if there are several.
+    """The boxes of all classes, or of those that `label` names.
 
     `images` is the folder of the pictures, if they are not where the boxes say, or beside them.
     """
     finder = ImageFinder(None if images is None else Path(images))
     entries = _read_entries(Path(source), finder)
     _keep_label(entries, label, source)
+    return _annotations(entries, finder, source, threads, skip_unreadable)
+
+
+def read_splits(
+    source: StrPath,
+    images: StrPath | None = None,
+    label: str | Sequence[str] | None = None,
+    threads: int = 1,
+    skip_unreadable: bool = False,
+) -> tuple[Annotations, Annotations | None]:
+    """The boxes to train on, and those to measure on if the data set has splits."""
+    root, finder = Path(source), ImageFinder(None if images is None else Path(images))
+    parts: dict[str | None, list[Entry]] = {}
+    if (root / "ImageSets/Main").is_dir():
+        entries = _read_entries(root / "Annotations", finder)
+        for file in (root / "ImageSets/Main").iterdir():
+            listed = set(file.read_text().split())
+            parts[split_named(file.name)] = [e for e in entries if e.file.stem in listed]
+    elif root.is_dir():
+        for path in root.iterdir():
+            if split := split_named(path.name):
+                parts[split] = _read_entries(path, finder)
+    train, test = choose_splits(parts)
+    chosen = [parts[s] for s in (train, test) if s] if train else [_read_entries(root, finder)]
+    _keep_label([entry for part in chosen for entry in part], label, source)
+    found = [_annotations(part, finder, source, threads, skip_unreadable) for part in chosen]
+    classes = sorted({name for each in found for name in each.classes})
+    found = [each._replace(classes=classes) for each in found]
+    return found[0], found[1] if len(found) > 1 else None
+
+
+def _annotations(
+    entries: list[Entry], finder: ImageFinder, source: StrPath, threads: int, skip_unreadable: bool
+) -> Annotations:
     by_image = _group_by_image(entries, finder, skip_unreadable)
     paths = sorted(by_image)
     finder.report_unlisted(paths)
@@ -69,7 +110,12 @@ def read_annotations(
         ]
         for crowd in (False, True)
     )
-    return Annotations(paths, boxes, crowds)
+    labels, crowd_labels = (
+        [np.array([b.label for b in each if b.crowd == crowd], str) for each in found]
+        for crowd in (False, True)
+    )
+    classes = sorted({box.label for each in found for box in each})
+    return Annotations(paths, boxes, crowds, labels, classes, crowd_labels)
 
 
 def _read_entries(source: Path, finder: ImageFinder) -> list[Entry]:
@@ -127,26 +173,22 @@ def _class_names(file: Path) -> list[str]:
     for folder in file.absolute().parents[:3]:
         if (folder / "classes.txt").is_file():
             return [n.strip() for n in box_formats.read_text(folder / "classes.txt").splitlines()]
+        if (folder / "data.yaml").is_file():
+            return list(yaml.load((folder / "data.yaml").read_text(), yaml.BaseLoader)["names"])
     return []
 
 
-def _keep_label(entries: list[Entry], label: str | None, source: StrPath) -> None:
+def _keep_label(entries: list[Entry], label: str | Sequence[str] | None, source: StrPath) -> None:
     composed = partial(unicodedata.normalize, "NFC")  # An accent has two spellings.
-    label = label and composed(label)
+    wanted = set(map(composed, [label] if isinstance(label, str) else label or []))
     counts = Counter(composed(box.label) for entry in entries for box in entry.boxes)
     listed = ", ".join(f"'{name}' ({count})" for name, count in counts.most_common(100))
-    if label is None and len(counts) > 1:
-        raise InputError(
-            f"{source} has boxes of {len(counts)} classes, and a detector finds one. "
-            f"Choose it with --label: {listed}."
-        )
-    if label is not None and label not in counts:
+    for name in wanted - counts.keys():
         known = f"Its classes are {listed}" if any(counts) else "Its boxes have no classes"
-        raise InputError(f"{source} has no boxes of class '{label}'. {known}.")
-    if len(counts) > 1:
-        logging.getLogger("edgewise").info("Using '%s' alone, of the classes %s.", label, listed)
+        raise InputError(f"{source} has no boxes of class '{name}'. {known}.")
     for entry in entries:
-        entry.boxes = [box for box in entry.boxes if label in (None, composed(box.label))]
+        boxes = (box._replace(label=composed(box.label)) for box in entry.boxes)
+        entry.boxes = [box for box in boxes if not wanted or box.label in wanted]
 
 
 def _group_by_image(
@@ -192,4 +234,4 @@ def _in_pixels(path: Path, entries: list[Entry]) -> list[Box]:
                 raise InputError(f"{entry.where}: a box has a negative width or height.")
             x, y, box_width, box_height = (scale * box[:4]).round(2).tolist()
             boxes.add(box._replace(x=x, y=y, width=box_width, height=box_height))
-    return sorted(boxes)
+    return sorted(box for box in boxes if min(box.width, box.height) > 1 or max(box[2:4]) < 1)

@@ -11,6 +11,7 @@ import numpy as np
 from edgewise.errors import InputError
 from edgewise.io.files import StrPath
 from edgewise.io.images import is_image
+from edgewise.io.splits import choose_splits, split_named
 
 # Formats that we cannot read are here too, so that such files get named instead of passed over.
 _PICTURE_SUFFIXES = frozenset(
@@ -71,6 +72,20 @@ def list_classes(folder: StrPath) -> LabelledImages:
     _report(folder, skipped)
     labels = np.repeat(np.arange(len(found)), [len(paths) for paths in found.values()])
     return LabelledImages([path for paths in found.values() for path in paths], labels, list(found))
+
+
+def read_class_splits(root: StrPath) -> tuple[LabelledImages, LabelledImages | None]:
+    """The images to train on, and those to measure on if `root` has splits."""
+    folders = {split_named(e.name): Path(e) for e in _entries(Path(root), []) if e.is_dir()}
+    train, test = choose_splits(folders)
+    if None in folders or not train:
+        return list_classes(root), None
+    found = list_classes(folders[train])
+    if not test:
+        return found, None
+    held = list_classes(folders[test])
+    numbers = np.array([found.classes.index(name) for name in held.classes])
+    return found, LabelledImages(held.paths, numbers[held.labels], found.classes)
 
 
 def check_classes(labels: np.ndarray, classes: Sequence[object], least: int = 2) -> None:
