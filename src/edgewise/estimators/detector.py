@@ -39,6 +39,9 @@ class Detector:
     min_size: float
     """The least width that `detect` looks for by default."""
     mean_object: np.ndarray
+    classes = ("object",)
+    labelled = False
+    scale = None
     _cascade: Cascade | None = None
 
     def __init__(
@@ -118,6 +121,21 @@ class Detector:
             raise InputError("The threshold must be a number.")
         pieces = strips(as_image(image), window, smallest, largest)
         return self.cascade.detect(pieces, threshold, thread_count(self.n_jobs))
+
+    def detect_labelled(
+        self,
+        image: ImageLike,
+        threshold: float | None = None,
+        min_size: float | None = None,
+        max_size: float | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What `detect` gives, and the name of each box's class."""
+        found = self.detect(image, threshold, min_size, max_size)
+        return found, np.full(len(found), self.classes[0])
+
+    def read(self, image: ImageLike) -> np.ndarray:
+        """The uint8 pixels that this detector scans."""
+        return as_image(image)
 
     def draw(self) -> "Figure":
         """The mean object, and where on each channel the trees look."""
