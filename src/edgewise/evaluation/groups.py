@@ -17,6 +17,7 @@ from edgewise.evaluation.signatures import SIGNATURE_SIZE, digests_of, from_dige
 
 __all__ = [
     "SIGNATURE_SIZE",
+    "SKETCH_SIZE",
     "digests_of",
     "find_groups",
     "from_digests",
@@ -25,8 +26,10 @@ __all__ = [
     "near_copies",
     "patch_groups",
     "signature",
+    "sketches",
 ]
 
+SKETCH_SIZE = SIGNATURE_SIZE
 MIN_SUBFOLDERS = 5  # Fewer are more likely kinds or batches than objects.
 PATCH_CORRELATION = 0.9
 _ROBOFLOW_NAME = re.compile(r"(.+)\.rf\.[0-9A-Za-z]{16,}\.\w+")
@@ -50,8 +53,13 @@ def find_groups(
     return groups
 
 
+def sketches(signatures: ArrayLike, groups: np.ndarray) -> np.ndarray:
+    """What a model stores of its images, for `near_copies`: a row for each distinct one."""
+    return np.unique(np.asarray(signatures, np.uint8), axis=0)
+
+
 def near_copies(signatures: ArrayLike, stored: np.ndarray) -> np.ndarray:
-    """A mask of the images that are copies, or near copies, of one with a `stored` signature."""
+    """A mask of the images that are copies, or near copies, of one with a `stored` sketch."""
     signatures = np.asarray(signatures, np.uint8).reshape(-1, SIGNATURE_SIZE)
     return np.isin(digests_of(signatures), digests_of(stored))
 
