@@ -113,3 +113,9 @@ def test_a_patch_of_another_size_is_named(tmp_path):
         Image.new("L", (width, 6)).save(path)
     with pytest.raises(InputError, match=r"Most are 8x6, but:\n.*0\.png is 9x6"):
         stack_patches(paths[:1], paths[1:])
+
+
+def test_a_large_group_is_tested_as_often_as_a_single_image():
+    labels, groups = np.zeros(60), np.r_[[0] * 10, 1:51]
+    tested = [0 in per_class_split(labels, 30, 60, 0, k, groups).test for k in range(200)]
+    assert 0.3 < np.mean(tested) < 0.55

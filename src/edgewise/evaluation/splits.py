@@ -27,7 +27,7 @@ def per_class_split(
     Split k depends on the seed and k alone. With `groups`, a class trains on fewer images if it
     would otherwise have no group left to test, and a class that is one group is not tested.
     """
-    orders = _shuffled_classes(labels, seed, split)
+    orders = _shuffled_classes(labels, groups, seed, split)
     train, free = _training_images(orders, [train_per_class] * len(orders), groups)
     tests = [order[free[order]][:test_per_class] for order in orders]
     return Split(np.concatenate(train), np.concatenate(tests))
@@ -42,7 +42,7 @@ def two_class_split(
     groups: np.ndarray | None = None,
 ) -> Split:
     """Train on so many positives and negatives, and test on all that share no group with them."""
-    negatives, positives = _shuffled_classes(positive, seed, split)
+    negatives, positives = _shuffled_classes(positive, groups, seed, split)
     sizes = [train_positives, train_negatives]
     train, free = _training_images([positives, negatives], sizes, groups)
     return Split(np.concatenate(train), np.flatnonzero(free))
@@ -79,12 +79,18 @@ def hold_out(
     return held[group]
 
 
-def _shuffled_classes(labels: np.ndarray, seed: int, split: int) -> list[np.ndarray]:
-    # A generator for each class, so that a new image disturbs its own class only.
-    return [
-        np.random.default_rng([seed, split, number]).permutation(np.flatnonzero(labels == label))
-        for number, label in enumerate(np.unique(labels))
-    ]
+def _shuffled_classes(
+    labels: np.ndarray, groups: np.ndarray | None, seed: int, split: int
+) -> list[np.ndarray]:
+    """Each class's images, a group at a time. Large groups are no likelier to come first."""
+    group, orders = _numbered(groups, len(labels)), []
+    for number, label in enumerate(np.unique(labels)):
+        members = np.flatnonzero(labels == label)
+        _, first, inverse = np.unique(group[members], return_index=True, return_inverse=True)
+        # A generator for each class, so that a new image disturbs its own class only.
+        shuffled = np.random.default_rng([seed, split, number]).permutation(np.argsort(first))
+        orders.append(members[np.argsort(np.argsort(shuffled)[inverse], kind="stable")])
+    return orders
 
 
 def _training_images(
@@ -95,9 +101,8 @@ def _training_images(
     trained, reserved = np.zeros((2, len(group)), bool)
     chosen = []
     for order, size in zip(orders, sizes, strict=True):
-        _, first, inverse = np.unique(group[order], return_index=True, return_inverse=True)
         # A group that spans classes stays on the side where an earlier class put it.
-        order = order[np.lexsort([first[inverse], ~trained[group[order]], reserved[group[order]]])]
+        order = order[np.lexsort([~trained[group[order]], reserved[group[order]]])]
         last = group[order[-1]]
         if groups is not None and not trained[last]:
             reserved[last] = True
