@@ -9,7 +9,7 @@ import numpy as np
 from edgewise.boosting.augment import with_copies
 from edgewise.boosting.candidates import FeaturePool, Features
 from edgewise.boosting.channels import channel_shapes, integral_images, integral_shape, window_norms
-from edgewise.boosting.ensemble import Ensemble, Trees, check_patches
+from edgewise.boosting.ensemble import MAX_SIDE, Ensemble, Trees, check_patches
 from edgewise.boosting.settings import Settings
 from edgewise.boosting.stumps import best_stump
 from edgewise.boosting.table import SampleTable, gather
@@ -17,7 +17,6 @@ from edgewise.boosting.trees import best_splits, leaf_confidences
 from edgewise.boosting.workers import Workers
 from edgewise.errors import InputError
 
-MAX_SIDE = 512
 MAX_BYTES = 8 * 2**30
 """Of integral images."""
 

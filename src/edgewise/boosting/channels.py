@@ -49,14 +49,14 @@ def integral_images(images: np.ndarray, settings: Settings, threads: int = 1) ->
     images = plain_array(images)
     shape = integral_shape(images.shape[1], images.shape[2], settings)
     integrals = np.empty((len(images), *shape), np.int32)
-    directions, printed = _directions(gradient_count(settings)), settings.gradient == "printed"
+    directions, printed = directions_of(gradient_count(settings)), settings.gradient == "printed"
 
     if threads == 1:  # The detector calls this for every small level of every image.
-        _integrate(images, directions, settings.cell, printed, integrals)
+        integrate(images, directions, settings.cell, printed, integrals)
         return integrals
 
     def fill(part: slice) -> None:
-        _integrate(images[part], directions, settings.cell, printed, integrals[part])
+        integrate(images[part], directions, settings.cell, printed, integrals[part])
 
     list(thread_map(fill, blocks(len(images), 512), threads))
     return integrals
@@ -68,7 +68,7 @@ def plain_array(array: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _directions(count: int) -> np.ndarray:
+def directions_of(count: int) -> np.ndarray:
     angles = np.arange(count) * np.pi / max(count, 1)
     return np.stack([np.cos(angles), np.sin(angles)], 1).round(12).astype(np.float32)
 
@@ -156,7 +156,7 @@ def _locate(rectangles: np.ndarray, rows: int, columns: int, corners: np.ndarray
 
 
 @compiled()
-def _integrate(
+def integrate(
     images: np.ndarray, directions: np.ndarray, cell: int, printed: bool, integrals: np.ndarray
 ) -> None:
     """Entries past a channel's own shape are left meaningless."""

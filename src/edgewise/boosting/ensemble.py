@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.boosting.channels import (
+    channel_shapes,
     corner_offsets,
     integral_images,
     integral_shape,
@@ -14,10 +15,13 @@ from edgewise.boosting.channels import (
 )
 from edgewise.boosting.settings import Settings
 from edgewise.errors import InputError
-from edgewise.io.storage import State
+from edgewise.io.storage import State, checked_array
 from edgewise.runtime.jit import compiled
 from edgewise.runtime.threads import blocks, thread_map
 
+MAX_SIDE = 512
+
+_LARGEST_NUMBER = 1e30  # Beyond any weight that training gives, and finite in float32.
 _CACHED_ENTRIES = 2**16  # Patches meet all trees in groups that fit the second-level cache.
 
 
@@ -96,9 +100,39 @@ class Ensemble:
 
     @classmethod
     def from_state(cls, state: State) -> "Ensemble":
-        height, width = state["window"]
-        settings, trees = Settings(**state["settings"]), Trees(**state["trees"])
-        return cls(settings, (height, width), trees, state["stop_reason"])
+        """Raises on a damaged state, which the kernels would follow out of bounds."""
+        settings = Settings(**state["settings"])
+        sides = checked_array(np.array(state["window"]), "window sides", (2,), "i", (1, MAX_SIDE))
+        window = int(sides[0]), int(sides[1])
+        trees = _checked_trees(Trees(**state["trees"]), window, settings)
+        return cls(settings, window, trees, str(state["stop_reason"]))
+
+
+def _checked_trees(trees: Trees, window: tuple[int, int], settings: Settings) -> Trees:
+    nodes, limits = 2**settings.depth - 1, (-_LARGEST_NUMBER, _LARGEST_NUMBER)
+    shapes = channel_shapes(*window, settings)
+    rectangles = checked_array(
+        trees.rectangles, "rectangles", (None, nodes, None, 5), "i", (0, MAX_SIDE)
+    )
+    channel, starts, stops = rectangles[..., 0], rectangles[..., 1:3], rectangles[..., 3:]
+    if (
+        shapes.min() < 1
+        or rectangles.shape[2] < 1
+        or (channel >= len(shapes)).any()
+        or (starts > stops).any()
+        or (stops > shapes[channel]).any()
+    ):
+        raise InputError("Some of the rectangles lie outside the window.")
+    count = len(rectangles)
+    numbers = (
+        checked_array(trees.weights, "weights", rectangles.shape[:3], "f", limits),
+        checked_array(trees.thresholds, "thresholds", (count, nodes)),
+        checked_array(trees.leaves, "leaves", (count, nodes + 1), "f", limits),
+    )
+    return Trees(
+        np.ascontiguousarray(rectangles, np.int32),
+        *(np.ascontiguousarray(array, np.float64) for array in numbers),
+    )
 
 
 def check_patches(patches: np.ndarray) -> None:
