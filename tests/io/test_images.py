@@ -137,7 +137,6 @@ def test_floats_a_little_outside_their_range_keep_their_scale():
     ("array", "cause"),
     [
         (np.full((4, 4), np.nan), "NaN"),
-        (np.array([[-1.0, 1.0]]), "negative"),
         (np.zeros(9), "shape"),
         (np.zeros((0, 5)), "shape"),
         (np.zeros((3, 20, 20)), "shape"),

@@ -146,7 +146,7 @@ class BoostedClassifier(TakesImages, ClassifierMixin, BaseEstimator):
 
 def _patches(X: Images) -> np.ndarray:
     images = as_images(X)
-    if isinstance(images, np.ndarray) and images.ndim == 3:
+    if isinstance(images, np.ndarray) and images.ndim == 3 and images.dtype == np.uint8:
         return np.ascontiguousarray(images)
     with all_faults_named(images):
         patches = [as_image(image) for image in images]

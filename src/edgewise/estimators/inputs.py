@@ -15,7 +15,7 @@ from edgewise.errors import InputError
 from edgewise.hoc.parts import Parts
 from edgewise.io.files import StrPath
 from edgewise.io.folders import check_classes
-from edgewise.io.images import ImageLike, to_uint8
+from edgewise.io.images import ImageLike
 
 Images = Iterable[ImageLike]
 Library = Parts | StrPath | None
@@ -23,7 +23,7 @@ RandomState = int | np.random.RandomState | None
 
 
 def as_images(X: Images) -> Any:
-    """A list of images, or a uint8 array with one in each row."""
+    """A list of images, or an array with one in each row."""
     if isinstance(X, str | os.PathLike | Image.Image | Mapping) or not isinstance(X, Iterable):
         raise InputError(
             f"X must hold many images, not be a {type(X).__name__}. Pass [image] for one, or "
@@ -39,7 +39,7 @@ def as_images(X: Images) -> Any:
             "An array of images has shape (count, height, width) or (count, height, width, "
             f"channels), not {array.shape}. Pass [image] for one, and reshape flattened ones."
         )
-    return to_uint8(array) if array.size else array  # One scale for all, however dark some are.
+    return array
 
 
 def encode_labels(y: ArrayLike, count: int, least: int = 1) -> tuple[np.ndarray, np.ndarray]:
