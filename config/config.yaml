@@ -40,7 +40,7 @@ faces:
   rounds: [50, 100, 200]
   candidates: 10000 # sweep; time grows in proportion
   orientations: 2 # sweep; the paper's B
-  gradient: absolute # "printed" takes Eq. 5 to the letter
+  gradient: printed # Eq. 5 to the letter; "absolute" takes g |cos(d - c)|
 
 extended:
   long_side: 300 # about five times the images' own long side, up to 300
@@ -51,3 +51,8 @@ extended:
 detection:
   data: uiuc
   rounds: null
+
+evidence:
+  splits: 40 # random splits of Haar and COF
+  control_splits: 15 # splits for each variant of COF, and splits that keep near copies together
+  repeats: 5 # seeds on the official split, random libraries, and splits for the linear baselines

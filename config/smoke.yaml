@@ -37,3 +37,8 @@ extended:
 detection:
   data: demo-uiuc
   rounds: 32
+
+evidence:
+  splits: 3
+  control_splits: 2
+  repeats: 2

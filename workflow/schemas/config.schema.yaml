@@ -29,9 +29,9 @@ properties:
   experiments:
     <<: *list
     type: [string, array]
-    pattern: ^(auto|categorization|faces|extended|detection)$
-    items: {enum: [categorization, faces, extended, detection]}
-    description: auto, or some of categorization, faces, extended and detection
+    pattern: ^(auto|categorization|faces|extended|detection|evidence)$
+    items: {enum: [categorization, faces, extended, detection, evidence]}
+    description: auto, or some of categorization, faces, extended, detection and evidence
   seed: {type: integer, minimum: 0, description: a whole number from 0 up}
   skip_unreadable: *flag
   shards: *splits
@@ -132,3 +132,11 @@ properties:
     properties:
       data: {enum: [uiuc, demo-uiuc], description: uiuc or demo-uiuc}
       rounds: *rounds
+
+  evidence:
+    type: object
+    additionalProperties: false
+    properties:
+      splits: &several {type: integer, minimum: 2, maximum: 1000, description: a whole number from 2 to 1000}
+      control_splits: *several
+      repeats: *several

@@ -84,11 +84,13 @@ class Plan:
 
     def reported(self, targets: set[str]) -> list[str]:
         """The report is one page for a results folder, so it keeps what was run there before."""
-        asked = targets & {"extended", "detection"}
+        asked = targets & {"extended", "detection", "evidence"}
         if not asked or targets & {"all", "default"}:
             asked |= set(self.experiments())
         if self.config["experiments"] == "auto":
             asked |= {name for name in CONTENTS if self.tables(name)[0].exists()}
+        if "evidence" in asked:
+            asked |= {"categorization", "faces"}
         return [name for name in CONTENTS if name in asked]
 
     def tables(self, experiment: str) -> list[Path]:
