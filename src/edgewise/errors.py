@@ -3,3 +3,7 @@
 
 class InputError(ValueError):
     """A file, folder, array or setting cannot be used. The message names it and says why."""
+
+
+class UnreadableImages(InputError):
+    """Some of many images cannot be read. The message has a line for each."""

@@ -65,6 +65,10 @@ class HOGDescriptor:
     def decode_side(self) -> int:
         return 4 * self.side  # Leaves the short side enough pixels up to an aspect ratio of 4.
 
+    @classmethod
+    def default(cls, side: int = 64) -> Self:
+        return cls(side)
+
     def describe(self, image: np.ndarray) -> np.ndarray:
         return hog_batch(resize(to_grey(image), self.side, self.side)[np.newaxis])[0]
 

@@ -2,18 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from edgewise.classification.recipes import Recipe
 from edgewise.classification.scorers import Scorer, scorer_from_state
-from edgewise.descriptors.describing import describe_batches, identify
-from edgewise.errors import InputError
+from edgewise.descriptors.describing import describe
+from edgewise.evaluation.groups import digests_of, signature
 from edgewise.evaluation.metrics import mean_class_accuracy
 from edgewise.io import storage
 from edgewise.io.files import StrPath
 from edgewise.io.images import ImageLike
+
+
+class Prediction(NamedTuple):
+    number: int
+    """The image's place among all the images."""
+    probabilities: np.ndarray
+    signature: np.ndarray | None
+    """For finding near copies; None unless it was asked for."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,18 +44,30 @@ class Model:
 
     def log_odds(self, images: Sequence[ImageLike], threads: int = 1) -> Iterator[np.ndarray]:
         """An (images, classes) array for one batch after another, in constant memory."""
-        for rows in describe_batches(self.recipe.descriptors, images, threads):
-            yield self.slope * self.scorer.scores(rows, threads) + self.offsets
+        for batch in describe(self.recipe.descriptors, images, threads):
+            yield self._log_odds(batch.rows, threads)
 
-    def probabilities(self, images: Sequence[ImageLike], threads: int = 1) -> Iterator[np.ndarray]:
-        """For one image after another, the probability of each class."""
-        for batch in self.log_odds(images, threads):
-            odds = np.exp(batch - batch.max(axis=1, keepdims=True))
-            yield from odds / odds.sum(axis=1, keepdims=True)
+    def predictions(
+        self,
+        images: Sequence[ImageLike],
+        threads: int = 1,
+        skip: bool = False,
+        signatures: bool = False,
+    ) -> Iterator[Prediction]:
+        """For one image after another, each decoded once. `skip` leaves out unreadable ones."""
+        extra = signature if signatures else None
+        for batch in describe(self.recipe.descriptors, images, threads, skip=skip, extra=extra):
+            log_odds = self._log_odds(batch.rows, threads)
+            odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+            odds /= odds.sum(axis=1, keepdims=True)
+            yield from map(Prediction, batch.numbers, odds, batch.extras)
 
-    def trained_on(self, images: Sequence[ImageLike], threads: int = 1) -> np.ndarray:
-        """A mask of the images that have the same pixels as a training image."""
-        return np.isin(identify(self.recipe.descriptors, images, threads)["digest"], self.digests)
+    def trained_on(self, signatures: np.ndarray) -> np.ndarray:
+        """A mask of the images that are copies of a training image."""
+        return np.isin(digests_of(signatures), self.digests)
+
+    def _log_odds(self, rows: np.ndarray, threads: int) -> np.ndarray:
+        return self.slope * self.scorer.scores(rows, threads) + self.offsets
 
     def to_state(self) -> storage.State:
         return vars(self) | {"recipe": self.recipe.to_state(), "scorer": self.scorer.to_state()}
@@ -63,10 +83,4 @@ class Model:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        state = storage.load(path, "classifier")
-        try:
-            return cls.from_state(state)
-        except (KeyError, TypeError) as error:
-            raise InputError(
-                f"{path} has settings that this edgewise does not know ({error}). Try upgrading."
-            ) from error
+        return storage.restore(path, "classifier", cls.from_state)

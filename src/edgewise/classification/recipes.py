@@ -1,22 +1,16 @@
 """What a classifier is made of, and the named choices."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
-from edgewise.descriptors.describing import Descriptor
+from edgewise.descriptors import registry
+from edgewise.descriptors.contract import Descriptor
 from edgewise.errors import InputError
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.hoc.parts import Parts
 from edgewise.hog import HOGDescriptor
 from edgewise.io.storage import State
-
-# The names under which model files hold descriptors.
-_DESCRIPTORS: dict[str, Any] = {
-    "hoc": HoCDescriptor,
-    "hog": HOGDescriptor,
-    "extended": ExtendedDescriptor,
-}
 
 
 @dataclass(frozen=True)
@@ -50,14 +44,11 @@ class Recipe:
         return replace(self, descriptors=(changed,))
 
     def to_state(self) -> State:
-        names = {kind: name for name, kind in _DESCRIPTORS.items()}
-        stored = [{"type": names[type(d)], "state": d.to_state()} for d in self.descriptors]
-        return vars(self) | {"descriptors": stored}
+        return vars(self) | {"descriptors": list(map(registry.to_stored, self.descriptors))}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        stored = state["descriptors"]
-        descriptors = tuple(_DESCRIPTORS[d["type"]].from_state(d["state"]) for d in stored)
+        descriptors = tuple(map(registry.from_stored, state["descriptors"]))
         return cls(state["name"], descriptors, state["kernel"], state["C"], state["mirror"])
 
 

@@ -11,14 +11,16 @@ from edgewise.classification.exact import KernelMatrix, row_limit
 from edgewise.classification.model import Model
 from edgewise.classification.recipes import Recipe
 from edgewise.classification.scorers import LinearScorer, Scorer
-from edgewise.descriptors.describing import describe_batches, identify
+from edgewise.descriptors.describing import decoding, describe
 from edgewise.errors import InputError
 from edgewise.evaluation.calibration import Calibration, calibrate
+from edgewise.evaluation.groups import digests_of, signature
 from edgewise.evaluation.metrics import confusion_counts
 from edgewise.evaluation.splits import held_out_folds
 from edgewise.hoc.extended import suited_long_side
+from edgewise.io.batches import map_images
 from edgewise.io.folders import check_classes
-from edgewise.io.images import ImageLike
+from edgewise.io.images import ImageLike, as_image
 from edgewise.runtime.progress import progress
 from edgewise.svm.one_vs_rest import check_cost
 
@@ -57,9 +59,14 @@ def train(
         )
     check_classes(labels, classes)
     check_cost(recipe.C)
-    identities = identify(recipe.descriptors, images, threads)
-    digests = identities["digest"]
-    recipe = recipe.with_extended(long_side=suited_long_side(np.median(identities["long_side"])))
+    colour, side = decoding(recipe.descriptors)
+    surveyed = map_images(
+        lambda image: (max(image.shape[:2]), signature(image)),
+        images, lambda source: as_image(source, colour, side), threads, activity="Checking",
+    )  # fmt: skip
+    long_sides, signatures = zip(*(pair for _, pair in surveyed), strict=True)
+    digests = digests_of(np.stack(signatures))
+    recipe = recipe.with_extended(long_side=suited_long_side(np.median(long_sides)))
     order = np.lexsort([digests, labels])
     images, labels, digests = [images[i] for i in order], labels[order], digests[order]
     _report_copies(labels, digests, classes)
@@ -93,7 +100,7 @@ def _fit_exact(
 ) -> tuple[Scorer, _Trial]:
     mirror = recipe.mirror and 2 * len(images) <= row_limit(recipe.sizes)
     views = 2 if mirror else 1
-    batches = describe_batches(recipe.descriptors, images, threads, mirror)
+    batches = (each.rows for each in describe(recipe.descriptors, images, threads, mirror=mirror))
     matrix = KernelMatrix(batches, views * len(images), recipe.sizes, recipe.kernel, threads)
     rows = np.arange(views * len(images)).reshape(-1, views)
     folds = [fold for fold in held_out_folds(labels, digests, FOLDS, random) if fold.any()]
@@ -146,7 +153,9 @@ def _fit_large(
     recipe = replace(recipe, mirror=False).with_extended(whole_weight=UNTRIED_WHOLE_WEIGHT)
     held_out = held_out_folds(labels, digests, 10, random)[0]
     scorer, scores = fit_large(
-        lambda chosen: describe_batches(recipe.descriptors, [images[i] for i in chosen], threads),
+        lambda chosen: (
+            b.rows for b in describe(recipe.descriptors, [images[i] for i in chosen], threads)
+        ),
         labels, held_out, recipe.sizes, recipe.kernel, random, threads,
     )  # fmt: skip
     calibration = calibrate(scores, labels[held_out], np.bincount(labels))

@@ -6,13 +6,15 @@ import gc
 import importlib
 import io
 import logging
+import signal
 import sys
+import threading
 import warnings
 from typing import Any
 
 import click
 
-from edgewise.errors import InputError
+from edgewise.errors import InputError, UnreadableImages
 
 # Listed here so that --help imports none of them.
 COMMANDS = {
@@ -48,8 +50,6 @@ class _Commands(click.Group):
             sys.stdout.flush()
             return result
         except InputError as error:
-            from edgewise.io.images import UnreadableImages
-
             hint = "\nPass --skip-unreadable to leave these out." * isinstance(
                 error, UnreadableImages
             )
@@ -83,6 +83,10 @@ def main(ctx: click.Context, quiet: bool) -> None:
     logger.addHandler(handler)
     ctx.call_on_close(lambda: logger.removeHandler(handler))
     ctx.call_on_close(lambda: logger.setLevel(level))
+    if threading.current_thread() is threading.main_thread():
+        # As an exception, so that partial files are removed. 128 + 15 is the shell's convention.
+        usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, usual))
     # Importing numba makes a great many lasting objects. Sweeping them is a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -9,7 +9,7 @@ from edgewise.cli import options
 
 @click.command("evaluate")
 @click.argument("model", type=options.FILE)
-@click.argument("folder", type=options.FOLDER, required=False)
+@click.argument("folder", type=options.FILE_OR_FOLDER, required=False)
 @click.option("--boxes", type=options.FILE_OR_FOLDER, help="For a detector: the true boxes.")
 @click.option("--label", help="For a detector: the class to score, if the boxes have several.")
 @click.option(

@@ -7,7 +7,6 @@ import click
 
 from edgewise.cli import options
 from edgewise.io.files import check_writable
-from edgewise.runtime.progress import progress
 
 
 @click.command("learn-parts")
@@ -36,17 +35,17 @@ def command(
     threads: int,
 ) -> None:
     """Learn the most frequent edge parts from image files and folders. They need no labels."""
-    from edgewise.hoc.learning import learn_parts
-    from edgewise.io.images import read_image
-    from edgewise.runtime.threads import thread_map
+    from edgewise.estimators.library import PartLibrary
+    from edgewise.io.folders import expand_folders
 
     check_writable(output, overwrite)
-    images = sorted(options.readable_images(paths, threads, skip_unreadable))
+    images = sorted(
+        options.readable_images(paths, threads, True) if skip_unreadable else expand_folders(paths)
+    )
     log = logging.getLogger("edgewise")
     if len(images) > max_images:
         log.info("Using %d of the %d images; --max-images changes that.", max_images, len(images))
         images = [images[i * len(images) // max_images] for i in range(max_images)]
-    decoded = thread_map(lambda path: read_image(path, long_side=300), images, threads)
-    library = learn_parts(progress(decoded, "Finding edges", len(images)), size, threads=threads)
+    library = PartLibrary.learn(images, size, threads=threads)
     library.save(output, overwrite)
     log.info("Wrote %s: %d parts from %d images.", output, len(library), len(images))

@@ -1,19 +1,18 @@
 """Options and checks that several commands share."""
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from edgewise.errors import InputError
 from edgewise.runtime.threads import thread_count
 
 if TYPE_CHECKING:
-    import numpy as np
+    from edgewise.hoc.parts import Parts
 
-    from edgewise.io.folders import LabelledImages
+Result = TypeVar("Result")
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -37,30 +36,21 @@ skip_unreadable = click.option(
 )
 
 
-def readable(paths: Sequence[Path], threads: int, skip: bool) -> "np.ndarray":
-    """A mask of the images that can be read. Without --skip-unreadable, all must be."""
-    from edgewise.io.images import check_images
-
-    good = check_images(paths, threads, skip)
-    if not good.any():
-        raise InputError("None of the images can be read.")
-    return good
-
-
 def readable_images(paths: Sequence[Path], threads: int, skip: bool) -> list[Path]:
     """The images that PATH... arguments name, themselves or as folders, all checked."""
+    from edgewise.io.batches import check_images
     from edgewise.io.folders import expand_folders
 
     found = expand_folders(paths)
-    return list(compress(found, readable(found, threads, skip)))
+    return list(compress(found, check_images(found, threads, skip)))
 
 
-def labelled_images(folder: Path, threads: int, skip: bool) -> "LabelledImages":
-    """A folder of classes. Without `skip`, the caller's first pass names what cannot be read."""
-    from edgewise.io.folders import list_classes
+def load_library(path: Path | None) -> "Parts | None":
+    from edgewise.hoc.parts import Parts
 
-    found = list_classes(folder)
-    if not skip:
-        return found
-    good = readable(found.paths, threads, skip)
-    return found._replace(paths=list(compress(found.paths, good)), labels=found.labels[good])
+    return Parts.load(path) if path else None
+
+
+def started(results: Iterator[Result]) -> Iterator[Result]:
+    """The same results, with the first made now: an early failure then prints not even a header."""
+    return chain(list(islice(results, 1)), results)

@@ -39,17 +39,19 @@ def command(
     Prints CSV with path, label and score. The score is the label's estimated probability.
     """
     from edgewise.classification.model import Model
+    from edgewise.io.folders import expand_folders
 
     model = Model.load(model_file)
-    images = options.readable_images(paths, threads, skip_unreadable)
+    images = expand_folders(paths)
 
     def rows() -> Iterator[tuple[Path, Any, float]]:
-        for path, scores in zip(images, model.probabilities(images, threads), strict=True):
+        for found in model.predictions(images, threads, skip_unreadable):
+            path, scores = images[found.number], found.probabilities
             for best in (-scores).argsort(kind="stable")[:top_k]:
                 yield path, model.classes[best], float(f"{scores[best]:.4g}")
 
     if not as_json:
-        write_csv(sys.stdout, ["path", "label", "score"], rows())
+        write_csv(sys.stdout, ["path", "label", "score"], options.started(rows()))
         return
     for number, (path, label, score) in enumerate(rows()):
         record = json.dumps({"path": str(path), "label": label, "score": score})

@@ -3,23 +3,21 @@
 import logging
 import math
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from edgewise.cli import options
-from edgewise.errors import InputError
 from edgewise.io.files import check_writable
 
 if TYPE_CHECKING:
     from edgewise.classification.model import Model
 
-_SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
-
 
 @click.command("train")
-@click.argument("folder", type=options.FOLDER)
+@click.argument("folder", type=options.FILE_OR_FOLDER)
 @click.option("-o", "--output", type=options.OUTPUT, required=True, help="The model file to write.")
 @click.option(
     "--preset",
@@ -48,22 +46,35 @@ def command(
 ) -> None:
     """Train a classifier on FOLDER, which has a subfolder of images for each class.
 
-    Prints the accuracy on images that were held out from training.
+    Prints the accuracy on images that were held out from training. FOLDER may also be an export
+    with splits: it then trains on train, and measures on test, or else on val or valid.
     """
+    from edgewise.classification.assessment import assess
     from edgewise.classification.recipes import preset
     from edgewise.classification.training import train
-    from edgewise.hoc.parts import Parts
+    from edgewise.cli.evaluate_classifier import warn_of_copies, with_interval
+    from edgewise.io.batches import check_images
+    from edgewise.io.folders import read_class_splits
 
     check_writable(output, overwrite)
-    recipe = replace(preset(name, Parts.load(library) if library else None), C=cost)
-    paths, labels, classes = options.labelled_images(folder, threads, skip_unreadable)
-    if len(classes) > 1 and {folder_name.lower() for folder_name in classes} <= _SPLITS:
-        raise InputError(f"{folder} holds the splits {classes}, not classes. Name one of them.")
+    recipe = replace(preset(name, options.load_library(library)), C=cost)
+    (paths, labels, classes), held_out = read_class_splits(folder)
+    if skip_unreadable:
+        good = check_images(paths, threads, skip=True)
+        paths, labels = list(compress(paths, good)), labels[good]
     log = logging.getLogger("edgewise")
     log.info("Found %s images in %d classes.", f"{len(paths):,}", len(classes))
     model = train(recipe, paths, labels, classes, seed, threads)
     model.save(output, overwrite)
     log.info("Wrote %s (%.1f MB).", output, output.stat().st_size / 1e6)
+    if held_out:
+        report = assess(model, held_out, threads, skip_unreadable).summary()
+        warn_of_copies(report)
+        if (unseen := report["unseen_mean_class_accuracy"]) is not None:
+            count = report["images"] - len(report["also_trained_on"])
+            how = f", on {count:,} images of the held-out split"
+            click.echo(f"Accuracy: {with_interval(unseen, report['unseen_interval'], how)}")
+            return
     click.echo(accuracy_line(model))
 
 

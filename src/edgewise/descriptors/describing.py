@@ -1,62 +1,110 @@
-"""Many images become rows of descriptors, a batch at a time."""
+"""Many images become rows of descriptors, a batch at a time. Every interface comes through here."""
 
-import hashlib
+import inspect
+import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Protocol, TypeVar
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgewise.io.images import ImageLike, all_faults_named, as_image
-from edgewise.io.storage import State
-from edgewise.runtime.progress import progress
-from edgewise.runtime.threads import blocks, thread_map
-
-Result = TypeVar("Result")
-
-
-class Descriptor(Protocol):
-    @property
-    def size(self) -> int: ...
-    @property
-    def decode_side(self) -> int: ...
-    @property
-    def colour(self) -> bool: ...
-    def describe(self, image: np.ndarray) -> np.ndarray: ...
-    def to_state(self) -> State: ...
+from edgewise.descriptors.cache import ImageCache, key_of
+from edgewise.descriptors.contract import Descriptor
+from edgewise.errors import InputError
+from edgewise.io.batches import map_images
+from edgewise.io.images import ImageLike, as_image, decode_image
+from edgewise.io.intensity import IntensityScale
+from edgewise.runtime.fingerprint import code_digest
 
 
-def describe_batches(
+class Batch(NamedTuple):
+    numbers: list[int]
+    """Each image's place among all the images. Skipped ones leave gaps."""
+    rows: np.ndarray
+    """The descriptors side by side. With `mirror`, an image's row and then its reflection's."""
+    extras: list[Any]
+    """What `extra` gave for each image."""
+
+
+class _Read(NamedTuple):
+    image: np.ndarray | None = None
+    key: str = ""
+    cached: bytes | None = None
+
+
+def describe(
     descriptors: Sequence[Descriptor],
     images: Sequence[ImageLike],
     threads: int = 1,
+    *,
+    scale: IntensityScale | None = None,
     mirror: bool = False,
-) -> Iterator[np.ndarray]:
-    """float32 rows in order, the descriptors side by side. Memory does not grow with the images.
+    skip: bool = False,
+    extra: Callable[[np.ndarray], Any] | None = None,
+    cache: Path | None = None,
+    dtype: type = np.float32,
+) -> Iterator[Batch]:
+    """Batches in order. Each image is decoded at most once, and memory does not grow with them.
 
-    With `mirror`, each image's row is followed by that of its left-right reflection.
+    `extra` computes something more from each decoded image. `cache` is a folder that keeps the rows
+    of image files, so that only new ones are described. `skip` is as for `map_images`.
     """
-
-    def describe(image: np.ndarray) -> np.ndarray:
-        views = [image, np.ascontiguousarray(image[:, ::-1])] if mirror else [image]
-        return np.concatenate([each.describe(view) for view in views for each in descriptors])
-
+    colour, side = decoding(descriptors)
     size = sum(each.size for each in descriptors)
-    rows = _map_decoded(describe, descriptors, images, threads, "Describing")
-    while batch := list(islice(rows, batch_rows(size))):
-        yield np.stack(batch).reshape(-1, size)
+    store = cache and _open_cache(cache, descriptors, [scale and scale.to_state(), mirror], dtype)
+    computed = []
+
+    def read(source: ImageLike) -> _Read:
+        if not (store and isinstance(source, str | os.PathLike)):
+            return _Read(as_image(source, colour, side, scale=scale))
+        try:
+            content = Path(source).read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {source}: {error.strerror}.") from error
+        key = key_of(content)
+        cached = store.get(key)
+        if cached is not None and not extra:
+            return _Read(cached=cached)
+        return _Read(decode_image(content, source, colour, side, scale=scale), key, cached)
+
+    def row_of(found: _Read) -> tuple[np.ndarray, Any]:
+        image: Any = found.image
+        if found.cached is not None:
+            return np.frombuffer(found.cached, dtype), extra and extra(image)
+        views = [image, np.ascontiguousarray(image[:, ::-1])] if mirror else [image]
+        row = np.concatenate([each.describe(v) for v in views for each in descriptors], dtype=dtype)
+        if store and found.key:
+            store.put(found.key, row.tobytes())
+            computed.append(found.key)
+        return row, extra and extra(image)
+
+    results = map_images(row_of, images, read, threads, skip, "Describing")
+    while batch := list(islice(results, batch_rows(size))):
+        numbers, described = zip(*batch, strict=True)
+        rows, extras = zip(*described, strict=True)
+        yield Batch(list(numbers), np.stack(rows).reshape(-1, size), list(extras))
+    if store:
+        logging.getLogger("edgewise").info(
+            "Described %d of %d images; the rest were cached.", len(computed), len(images)
+        )
 
 
 def describe_all(
-    descriptors: Sequence[Descriptor], images: Sequence[ImageLike], threads: int = 1
+    descriptors: Sequence[Descriptor], images: Sequence[ImageLike], threads: int = 1, **options: Any
 ) -> np.ndarray:
-    """All the rows of `describe_batches` in one array."""
-    rows = np.empty((len(images), sum(each.size for each in descriptors)), np.float32)
-    start = 0
-    for batch in describe_batches(descriptors, images, threads):
-        rows[start : start + len(batch)] = batch
-        start += len(batch)
+    """A row for each image in one array, with `describe`'s `scale`, `cache` and `dtype`."""
+    size = sum(each.size for each in descriptors)
+    rows = np.empty((len(images), size), options.get("dtype", np.float32))
+    for batch in describe(descriptors, images, threads, **options):
+        rows[batch.numbers] = batch.rows
     return rows
+
+
+def decoding(descriptors: Sequence[Descriptor]) -> tuple[bool, int]:
+    """Whether to decode in colour, and for which long side, to serve all these descriptors."""
+    return any(each.colour for each in descriptors), max(each.decode_side for each in descriptors)
 
 
 def batch_rows(size: int) -> int:
@@ -64,37 +112,11 @@ def batch_rows(size: int) -> int:
     return min(max(2**23 // size, 1), 512)
 
 
-def identify(
-    descriptors: Sequence[Descriptor], images: Sequence[ImageLike], threads: int = 1
-) -> np.ndarray:
-    """Each image's `long_side`, and a `digest` of its pixels, which copies in any format share."""
-
-    def identity(image: np.ndarray) -> tuple[int, int]:
-        if image.ndim == 3 and all(np.array_equal(image[..., 0], image[..., c]) for c in (1, 2)):
-            image = image[..., 0]  # Grey, saved as RGB.
-        pixels = hashlib.sha256(f"{image.shape}".encode())
-        pixels.update(np.ascontiguousarray(image).data)
-        return max(image.shape[:2]), int.from_bytes(pixels.digest()[:8])
-
-    found = _map_decoded(identity, descriptors, images, threads, "Checking")
-    return np.fromiter(found, [("long_side", np.int64), ("digest", np.uint64)])
-
-
-def _map_decoded(
-    function: Callable[[np.ndarray], Result],
-    descriptors: Sequence[Descriptor],
-    images: Sequence[ImageLike],
-    threads: int,
-    activity: str,
-) -> Iterator[Result]:
-    colour = any(each.colour for each in descriptors)
-    side = max(each.decode_side for each in descriptors)
-
-    def apply(block: slice) -> list[Result]:
-        return [function(as_image(image, colour, side)) for image in images[block]]
-
-    # Several images a task, since handing one to a thread can cost as much as a small image does.
-    tasks = blocks(len(images), min(1 + len(images) // (16 * threads), 8))
-    results = chain.from_iterable(thread_map(apply, tasks, threads))
-    with all_faults_named(images, threads):
-        yield from progress(results, activity, len(images))
+def _open_cache(
+    root: Path, descriptors: Sequence[Descriptor], options: object, dtype: type
+) -> ImageCache:
+    kinds = [type(each) for each in descriptors]
+    code = code_digest(Path(__file__), *(Path(inspect.getfile(kind)) for kind in kinds))
+    states = [each.to_state() for each in descriptors]
+    name = "+".join(kind.__name__ for kind in kinds)
+    return ImageCache(root, name, [states, code, options, dtype.__name__])

@@ -72,8 +72,8 @@ class ImageClassifier(TakesImages, ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Images) -> np.ndarray:
         """Each class's probability, calibrated on held-out images, under equal priors."""
         check_is_fitted(self)
-        rows = self.model_.probabilities(as_images(X), thread_count(self.n_jobs))
-        return np.fromiter(rows, (float, len(self.classes_)))
+        found = self.model_.predictions(as_images(X), thread_count(self.n_jobs))
+        return np.fromiter((each.probabilities for each in found), (float, len(self.classes_)))
 
     def decision_function(self, X: Images) -> np.ndarray:
         """Each class's log-odds; for two classes one value, positive for `classes_[1]`."""

@@ -9,9 +9,10 @@ from edgewise.hoc.elements import check_long_side, image_elements
 from edgewise.hoc.inference import PartFinder
 from edgewise.hoc.learning import learn_parts
 from edgewise.hoc.parts import Parts
+from edgewise.io.batches import map_images
 from edgewise.io.files import StrPath
 from edgewise.io.images import as_image
-from edgewise.runtime.threads import thread_map
+from edgewise.io.resampling import resize_long_side
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +32,12 @@ class PartLibrary(Parts):
         threads: int = 1,
     ) -> Self:
         """The `size` most frequent parts in these images, which need no labels."""
-        decoded = thread_map(as_image, images, threads)
+        check_long_side(long_side)
+        shrunk = map_images(
+            lambda image: resize_long_side(image, long_side),
+            list(images), lambda source: as_image(source, long_side=long_side), threads,
+        )  # fmt: skip
+        decoded = (image for _, image in shrunk)
         return cls.from_state(learn_parts(decoded, size, long_side, threads).to_state())
 
     def detect(self, image: StrPath | np.ndarray, long_side: int = 300) -> np.ndarray:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from edgewise.descriptors.describing import Descriptor, describe_all
+from edgewise.descriptors.contract import Descriptor
+from edgewise.descriptors.describing import describe_all
 from edgewise.estimators.inputs import Images, Library, TakesImages, as_images, as_library
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.extended import ExtendedDescriptor

@@ -1,6 +1,6 @@
 """The paper's histogram of compositions."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -50,6 +50,11 @@ class HoCDescriptor:
         self.size = self.rings * self.sectors * len(library)
         self._finder = PartFinder(library)
         self._partitions = Partitions(self.rings, self.sectors, gate, covariance_scale)
+
+    @classmethod
+    def default(cls, library: Parts | None = None, **settings: Any) -> Self:
+        """With the shipped library, unless another is given."""
+        return cls(library or Parts.default(), **settings)
 
     def describe(self, image: np.ndarray) -> np.ndarray:
         """float32 (size,), from a uint8 grey or RGB image."""

@@ -47,9 +47,15 @@ class ExtendedDescriptor:
         self._finder = PartFinder(vocabulary.library)
 
     @classmethod
-    def default(cls, long_side: int = 300, grid: int = 3, whole_weight: float = 0.3) -> Self:
-        """With the shipped vocabulary."""
-        return cls(Vocabulary.default(), long_side, grid, whole_weight)
+    def default(
+        cls,
+        long_side: int = 300,
+        grid: int = 3,
+        whole_weight: float = 0.3,
+        vocabulary: Vocabulary | None = None,
+    ) -> Self:
+        """With the shipped vocabulary, unless another is given."""
+        return cls(vocabulary or Vocabulary.default(), long_side, grid, whole_weight)
 
     def describe(self, image: np.ndarray) -> np.ndarray:
         """float32 (size,), from a uint8 grey or RGB image."""
