@@ -3,8 +3,10 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from sklearn.datasets import load_svmlight_file
 
 import edgewise
 from edgewise.cli import main
+from edgewise.io import images
 from tests.pictures import SHAPES, write_classes
 
 
@@ -154,7 +157,7 @@ def test_a_model_is_replaced_only_on_request():
     ("command", "code", "message"),
     [
         ("train train/circles -o out", 1, "no subfolders"),
-        ("train . -o out", 1, "not classes"),
+        ("describe test -d hoc+sift", 2, "joined by +"),
         ("train train -o model/out", 1, "Cannot write"),
         ("train train -o out -C nan", 1, "C must be"),
         ("train missing -o out", 2, "does not exist"),
@@ -177,3 +180,44 @@ def test_a_closed_pipe_ends_quietly():
     result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
     assert (result.returncode, result.stderr) == (1, b"")
+
+
+def test_a_root_with_splits_trains_on_train_and_measures_on_test():
+    Path("test/squares/2.png").rename("test/triangles/misfiled.png")
+    result = run("train", ".", "-o", "split", "--preset", "fast")
+    assert "12 images" in result.stderr
+    assert result.stdout.startswith("Accuracy: 88.9% (mean per class, on 6 images")
+    assert json.loads(run("evaluate", "split", ".", "--json").stdout)["images"] == 6
+
+
+@pytest.mark.parametrize("command", ["predict model test", "evaluate model test", "describe test"])
+@pytest.mark.parametrize("options", [[], ["--skip-unreadable"]])
+def test_each_image_is_decoded_once(command, options, monkeypatch):
+    opened, real = [], images.read_image
+    monkeypatch.setattr(
+        images, "read_image", lambda p, *a, **k: opened.append(p) or real(p, *a, **k)
+    )
+    run(*command.split(), *options)
+    assert sorted(opened) == edgewise.list_images("test")
+
+
+@pytest.mark.parametrize(
+    ("training", "folder", "options"),
+    [("train", "test", []), ("photos", "new", []), ("train", "far/away", ["--classes", "train"])],
+)
+def test_libsvm_labels_follow_the_training_folder(training, folder, options):
+    shutil.rmtree("test/circles")
+    Path("train").rename(training)
+    Path("far").mkdir()
+    Path("test").rename(folder)
+    lines = run("describe", folder, "--format", "libsvm", *options).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["1", "1", "2", "2"]
+
+
+def test_sigterm_leaves_no_partial_file():
+    command = [sys.executable, "-m", "edgewise", "describe", *["train"] * 2000, "-o", "out/a.csv"]
+    with subprocess.Popen([*command, "-d", "hog", "-j", "1"], stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not list(Path().glob("out/.partial-*")):
+            time.sleep(0.01)
+        process.terminate()
+    assert process.returncode == 128 + signal.SIGTERM and not list(Path("out").iterdir())

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edgewise.descriptors import cache
-from edgewise.descriptors.cache import ImageCache, describe_files
+from edgewise.descriptors import describing
+from edgewise.descriptors.cache import ImageCache, key_of
 from edgewise.hoc.descriptor import HoCDescriptor
 from edgewise.hoc.parts import Parts
 
@@ -28,7 +28,7 @@ def described(paths, tmp_path, caplog):
 
     def count(library=None, **settings):
         descriptor = HoCDescriptor(library or Parts.default(), long_side=40, **settings)
-        rows = describe_files(paths, descriptor, tmp_path / "cache")
+        rows = describing.describe_all([descriptor], paths, cache=tmp_path / "cache")
         assert np.array_equal(rows, [descriptor.describe(np.array(Image.open(p))) for p in paths])
         return caplog.records[-1].args[0]
 
@@ -48,8 +48,12 @@ def test_settings_library_and_code_are_in_the_key(described, monkeypatch):
     library = Parts.default()
     assert described(replace(library, tolerances=library.tolerances**2)) == 3
     assert described() == 0
-    real = cache.code_digest
-    monkeypatch.setattr(cache, "code_digest", lambda f: "new" if "hoc" in f.parts else real(f))
+    real = describing.code_digest
+
+    def with_hoc_edited(*files):
+        return "new" if any("hoc" in file.parts for file in files) else real(*files)
+
+    monkeypatch.setattr(describing, "code_digest", with_hoc_edited)
     assert described() == 3
 
 
@@ -66,9 +70,20 @@ def test_damaged_entries_are_recomputed(described, tmp_path):
 def test_concurrent_jobs_see_only_whole_values(tmp_path):
     def job(_):
         shared = ImageCache(tmp_path, "toy", None)
-        images = [bytes([number]) for number in range(40)]
-        return all(shared.get(i, lambda i=i: i * 50_000) == i * 50_000 for i in images)
+        for image in (bytes([number]) for number in range(40)):
+            assert shared.get(key_of(image)) in (None, image * 50_000)
+            shared.put(key_of(image), image * 50_000)
+            assert shared.get(key_of(image)) == image * 50_000
+        return True
 
     with ThreadPoolExecutor(6) as pool:
         assert all(pool.map(job, range(6)))
     assert len(list(tmp_path.glob("*/*/*"))) == 40
+
+
+def test_an_unwritable_cache_blames_no_image(paths, tmp_path, caplog):
+    (tmp_path / "taken").touch()
+    hoc = [HoCDescriptor.default(long_side=40)]
+    (batch,) = describing.describe(hoc, paths, skip=True, cache=tmp_path / "taken")
+    assert np.array_equal(batch.rows, describing.describe_all(hoc, paths))
+    assert [record.message[:24] for record in caplog.records] == ["Going on without caching"]

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from edgewise.runtime.fingerprint import code_digest, module_file
 
 CALLER = """
@@ -29,22 +31,44 @@ print(ask())
 """
 
 
-def test_kernels_are_cached_but_never_stale_after_an_edit_in_another_file(tmp_path):
-    def run():
-        env = os.environ | {
-            "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
-            "PYTHONDONTWRITEBYTECODE": "1",
-        }
-        done = subprocess.run(
-            [sys.executable, "-c", RUN], cwd=tmp_path, env=env, capture_output=True
-        )
+@pytest.fixture
+def run(tmp_path):
+    """Call the kernel in a new process. Gives its answer, and whether it had to be compiled."""
+
+    def run(before="", **settings):
+        settings |= {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, "-c", before + RUN]
+        done = subprocess.run(command, cwd=tmp_path, env=os.environ | settings, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
         return int(done.stdout), b"Compiling" in done.stderr
 
     (tmp_path / "caller.py").write_text(CALLER)
     (tmp_path / "callee.py").write_text(CALLEE.format(1))
+    return run
+
+
+def test_kernels_are_cached_but_never_stale_after_an_edit_in_another_file(run, tmp_path):
     assert [run(), run()] == [(1, True), (1, False)]
     (tmp_path / "callee.py").write_text(CALLEE.format(2))
     assert run() == (2, True)
+
+
+def test_an_empty_or_short_cache_file_is_replaced(run, tmp_path):
+    run()
+    first, second = tmp_path.glob("cache/*/*")
+    first.write_bytes(b"")
+    second.write_bytes(second.read_bytes()[:-100])
+    assert [run(), run()] == [(1, True), (1, False)]
+
+
+def test_a_full_cache_disk_costs_only_time(run, tmp_path):
+    assert run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))") == (1, True)
+    assert not list(tmp_path.glob("cache/*/*"))
+
+
+def test_each_kind_of_cpu_has_its_own_files(run, tmp_path):
+    assert [run(), run(NUMBA_CPU_NAME="generic")] == [(1, True), (1, True)]
+    assert len(list(tmp_path.glob("cache/*/*"))) == 4
 
 
 def test_the_digest_follows_behaviour_and_not_prose(tmp_path):
