@@ -17,7 +17,7 @@ from sklearn.datasets import load_svmlight_file
 
 import edgewise
 from edgewise.cli import main
-from edgewise.io import images
+from edgewise.io import decoding
 from tests.pictures import SHAPES, write_classes
 
 
@@ -193,12 +193,10 @@ def test_a_root_with_splits_trains_on_train_and_measures_on_test():
 @pytest.mark.parametrize("command", ["predict model test", "evaluate model test", "describe test"])
 @pytest.mark.parametrize("options", [[], ["--skip-unreadable"]])
 def test_each_image_is_decoded_once(command, options, monkeypatch):
-    opened, real = [], images.read_image
-    monkeypatch.setattr(
-        images, "read_image", lambda p, *a, **k: opened.append(p) or real(p, *a, **k)
-    )
+    opened, real = [], decoding._read
+    monkeypatch.setattr(decoding, "_read", lambda f, side: opened.append(f.name) or real(f, side))
     run(*command.split(), *options)
-    assert sorted(opened) == edgewise.list_images("test")
+    assert sorted(map(Path, opened)) == edgewise.list_images("test")
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_overlapping_limits_leave_the_hosts_blas_as_it_was():
         with one_blas_thread():
             thread.start()
             entered.wait()
-        during = blas_threads()
+            during = blas_threads()
         leave.set()
         thread.join()
         assert (during, blas_threads()) == ({1}, {2})

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from edgewise.errors import InputError, UnreadableImages
-from edgewise.io.images import ImageLike, as_image
+from edgewise.io.decoding import ImageLike, samples_of
 from edgewise.runtime.progress import progress
 from edgewise.runtime.threads import blocks, thread_map
 
@@ -66,9 +66,9 @@ def map_images(
 
 def check_images(images: Sequence[ImageLike], threads: int = 1, skip: bool = False) -> np.ndarray:
     """A mask of the images that can be read, at the least cost. Without `skip`, all must be."""
-    read = partial(as_image, colour=True, long_side=0)
+    read = partial(samples_of, long_side=0)
     good = np.zeros(len(images), bool)
-    for number, _ in map_images(len, images, read, threads, skip, "Checking"):
+    for number, _ in map_images(type, images, read, threads, skip, "Checking"):
         good[number] = True
     return good
 

@@ -15,6 +15,8 @@ from edgewise.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_BLAS_OWNER = threading.Lock()
+
 
 def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
@@ -53,28 +55,21 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, cpu_count() + 1 + int(n_jobs))
 
 
-class _BlasLimit:
-    """The limit is the whole process's, so the first thread in sets it and the last lifts it."""
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Run BLAS on one thread, since it rounds differently on different numbers of them.
 
-    def __init__(self) -> None:
-        self._lock, self._holders = threading.Lock(), 0
-        self._limit: Any = None
-
-    @contextmanager
-    def hold(self) -> Iterator[None]:
-        """Run BLAS on one thread, since it rounds differently on different numbers of them."""
-        with self._lock:
-            if not self._holders:
-                pools = _thread_pools("scipy.linalg" in sys.modules)
-                self._limit = pools.limit(limits=1, user_api="blas")
-            self._holders += 1
-        try:
+    The limit is the whole process's, so only the first thread in sets it and puts it back: a later
+    one would "restore" the limit itself. Enter this around a `thread_map`, not inside its tasks.
+    """
+    if not _BLAS_OWNER.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _thread_pools("scipy.linalg" in sys.modules).limit(limits=1):
             yield
-        finally:
-            with self._lock:
-                self._holders -= 1
-                if not self._holders:
-                    self._limit.restore_original_limits()
+    finally:
+        _BLAS_OWNER.release()
 
 
 @cache
@@ -83,6 +78,3 @@ def _thread_pools(with_scipy: bool) -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
-
-
-one_blas_thread = _BlasLimit().hold
