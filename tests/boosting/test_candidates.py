@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 from skimage.feature import haar_like_feature_coord
 
+from edgewise.boosting.adaboost import train
 from edgewise.boosting.candidates import FeaturePool
 from edgewise.boosting.settings import Settings
+from tests.boosting.reference import faces
 
 
 def test_the_counts_are_the_papers():
@@ -48,3 +51,22 @@ def test_rectangles_are_drawn_uniformly():
     assert len(counts) == len(pool) == 118
     assert counts.min() > 850
     assert counts.max() < 1150
+
+
+@pytest.mark.parametrize(("features", "sign"), [("sums", 1), ("differences", -1)])
+def test_sums_or_differences_alone_choose_nothing_else(features, sign):
+    ensemble = train(*faces(), Settings(features, rounds=15, candidates=50), seed=0)
+    assert (np.sign(ensemble.trees.weights[:, 0]) == [1, sign]).all()
+
+
+def test_haar_features_on_gradients_are_those_of_each_channels_size():
+    def every(window, features):
+        pool = FeaturePool(window, Settings(features))
+        return pool.haar_features(np.arange(len(pool)))
+
+    rectangles, weights = every((5, 7), "haar_gradients")
+    for channel, window in enumerate([(5, 7), (3, 5), (3, 5)]):
+        on_channel, plain = (rectangles[..., 0] == channel).all(axis=1), every(window, "haar")
+        np.testing.assert_array_equal(rectangles[on_channel, :, 1:], plain.rectangles[..., 1:])
+        np.testing.assert_array_equal(weights[on_channel], plain.weights)
+    assert len(weights) == len(every((5, 7), "haar").weights) + 2 * len(plain.weights)

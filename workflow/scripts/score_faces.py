@@ -14,5 +14,7 @@ with logged(snakemake.log[0]):
     rows = []
     for file, split in zip(snakemake.input.models, settings["splits"], strict=True):
         model = Ensemble.from_state(storage.load(file, "ensemble"))
-        rows += evaluate_split(model, name, patches, split, settings["rounds"])
+        protocol = "official" if split["number"] is None else "paper"
+        key = {"protocol": protocol, "features": name, "number": split["number"] or 0}
+        rows += evaluate_split(model, patches, patches.split(**split), settings["rounds"], **key)
     Path(snakemake.output[0]).write_text(json.dumps(rows))

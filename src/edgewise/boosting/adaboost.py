@@ -162,7 +162,7 @@ def _normalised(log_weights: np.ndarray) -> np.ndarray:
 
 
 def _blank_trees(settings: Settings) -> Trees:
-    rectangles = 3 if settings.features == "haar" else settings.rectangles
+    rectangles = settings.terms
     shape = (settings.rounds, 2**settings.depth - 1, rectangles)
     leaves = np.zeros((settings.rounds, 2**settings.depth))
     return Trees(np.zeros((*shape, 5), np.int32), np.zeros(shape), np.zeros(shape[:2]), leaves)

@@ -16,6 +16,7 @@ _HAAR_TYPES = (
     ((1, 3), ((0, 0, 1, 3, 1), (0, 0, 1, 1, 0), (0, 1, 1, 2, -3))),
     ((2, 2), ((0, 0, 2, 2, 1), (0, 1, 1, 2, -2), (1, 0, 2, 1, -2))),
 )
+_HAAR_TYPE_COUNT = len(_HAAR_TYPES)
 _LOCAL_SIDE = 4
 _BRIGHTEST = 1443  # No pixel of any channel exceeds 4 x 255 x sqrt(2).
 
@@ -23,8 +24,8 @@ _BRIGHTEST = 1443  # No pixel of any channel exceeds 4 x 255 x sqrt(2).
 class Features(NamedTuple):
     """Weighted sums of rectangle sums.
 
-    Means are cleared of their denominators: m1 - m2 is held as a2 s1 - a1 s2, for areas a and
-    sums s. Whole numbers make equal values exactly equal.
+    The means of Eq. 7 are cleared of their denominators: Eq. 9's m1 - m2 is held as a2 s1 - a1 s2,
+    for areas a and sums s. Whole numbers make equal values exactly equal.
     """
 
     rectangles: np.ndarray
@@ -33,7 +34,7 @@ class Features(NamedTuple):
     """float64 (..., R). A rectangle of weight 0 is padding."""
 
     def variant(self, index: int, flipped: int) -> "Features":
-        """One feature, with its last rectangle subtracted rather than added if `flipped`."""
+        """One feature: a sum (Eq. 8) or, with its last rectangle `flipped`, a difference (9)."""
         weights = self.weights[index].copy()
         weights[-1] *= -1 if flipped else 1
         return Features(self.rectangles[index], weights)
@@ -44,19 +45,18 @@ class FeaturePool:
 
     def __init__(self, window: tuple[int, int], settings: Settings) -> None:
         shapes = channel_shapes(*window, settings)
-        self._haar = settings.features == "haar"
+        self._haar = settings.haar_like
         self._rectangles, self._local = settings.rectangles, settings.features == "local"
-        self.variants = 1 if self._haar else 2
-        """Each COF candidate is tried as a sum and as a difference."""
+        self._last_sign = -1 if settings.features == "differences" else 1
+        self.variants = 2 if settings.features in ("cof", "local") else 1
+        """Each COF candidate is tried as a sum and as a difference (Fig. 5)."""
         area, pixels = int(shapes[0].prod()), window[0] * window[1]
         largest_weights = 5 if self._haar else self._rectangles * area ** (self._rectangles - 1)
         self.narrow = not settings.normalise and largest_weights * pixels * _BRIGHTEST < 2**31
         """Whether every feature's value fits int32."""
-        kinds = (
-            [(shapes[0], grid) for grid, _ in _HAAR_TYPES]
-            if self._haar
-            else [(shape, (1, 1)) for shape in shapes]
-        )
+        grids = [grid for grid, _ in _HAAR_TYPES] if self._haar else [(1, 1)]
+        channels = shapes[:1] if settings.features == "haar" else shapes
+        kinds = [(shape, grid) for shape in channels for grid in grids]
         spans = [_spans(*axis) for shape, grid in kinds for axis in zip(shape, grid, strict=True)]
         if self._local:
             spans = [axis[axis[:, 1] - axis[:, 0] <= _LOCAL_SIDE] for axis in spans]
@@ -79,11 +79,15 @@ class FeaturePool:
             rectangles[shared, -1, 1:] = rectangles[shared, 0, 1:]
         weights = np.ones((count, self._rectangles))
         weights[:, 1:-1] = rng.choice([-1, 1], (count, self._rectangles - 2))
+        weights[:, -1] = self._last_sign
         _clear_denominators(rectangles, weights)
         return Features(rectangles, weights)
 
     def boxes(self, numbers: np.ndarray) -> np.ndarray:
-        """(channel or Haar type, top, left, bottom, right) for numbers below `len()`."""
+        """Eq. 6's rectangles (kind, top, left, bottom, right), for numbers below `len()`.
+
+        The kind is the channel or, for Haar features, 4 x channel + type.
+        """
         boxes = np.empty((len(numbers), 5), np.int32)
         _decode(numbers, self._kind_starts, self._span_starts, self._spans, boxes)
         return boxes
@@ -142,11 +146,11 @@ def _subdivide(
     weights: np.ndarray,
 ) -> None:
     for i in range(len(boxes)):
-        kind = np.uint64(boxes[i, 0])
+        channel, kind = divmod(np.uint32(boxes[i, 0]), np.uint32(_HAAR_TYPE_COUNT))
         for axis in range(2):
             start = boxes[i, 1 + axis]
             step = np.uint32(boxes[i, 3 + axis] - start) // np.uint32(grids[kind, axis])
             for k in range(3):
                 rectangles[i, k, 1 + axis] = start + step * parts[kind, k, axis]
                 rectangles[i, k, 3 + axis] = start + step * parts[kind, k, 2 + axis]
-                weights[i, k] = parts[kind, k, 4]
+                rectangles[i, k, 0], weights[i, k] = channel, parts[kind, k, 4]

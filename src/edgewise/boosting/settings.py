@@ -1,4 +1,4 @@
-"""What to train. The defaults are Hidaka and Kurita's."""
+"""What to train."""
 
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -15,7 +15,7 @@ _WHOLE_RANGES = {
     "copies": (0, 100),
 }
 _CHOICES = {
-    "features": ("cof", "haar", "local"),
+    "features": ("cof", "haar", "local", "sums", "differences", "haar_gradients"),
     "gradient": ("absolute", "printed"),
     "learner": ("stump", "tree"),
 }
@@ -23,27 +23,66 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class Settings:
+    """How to boost rectangle features. The defaults are the paper's, but for `gradient`.
+
+    Parameters
+    ----------
+    features : {"cof", "haar", "local", "sums", "differences", "haar_gradients"}
+        "local" is COF with small rectangles, many pairs at one place in two channels. The last
+        three take COF apart: its sums alone (Eq. 8), its differences alone (Eq. 9), and Haar
+        features on all of its channels.
+    rounds : int
+        How many stumps or trees.
+    candidates : int
+        Random features, drawn anew for each stump, or each level of a tree.
+    orientations : int
+        The paper's B. With 0, rectangles lie on intensity alone.
+    gradient : {"absolute", "printed"}
+        g |cos(d - c)|, or Eq. 5 as printed: g cos|d - c|.
+    rectangles : int
+        The paper's R.
+    cell : int
+        Rectangles lie on a grid of this many pixels.
+    normalise : bool
+        Take out each window's brightness and contrast.
+    learner : {"stump", "tree"}
+        The exact best stump with one vote, or a tree with a confidence in each leaf.
+    depth : int
+        Levels of a tree.
+    shrinkage : float
+        Scales each round's vote.
+    copies : int
+        Jittered copies of each training patch. They are also mirrored, turned over or inverted,
+        where the training patches show that this keeps their label.
+
+    Examples
+    --------
+    >>> Settings(features="haar", rounds=50).candidates
+    10000
+    """
+
     features: str = "cof"
-    """Or "haar", or "local": COF with small rectangles, many pairs at one place in two channels."""
     rounds: int = 200
     candidates: int = 10_000
-    """Drawn anew for each stump, or each level of a tree."""
     orientations: int = 2
-    """The paper's B."""
     gradient: str = "absolute"
-    """g |cos(d - c)|, or "printed" for Eq. 5's g cos|d - c|."""
     rectangles: int = 2
-    """The paper's R."""
     cell: int = 1
-    """Rectangles lie on a grid of this many pixels."""
     normalise: bool = False
-    """Take out each window's brightness and contrast."""
     learner: str = "stump"
-    """The exact best stump with one vote, or a "tree" with a confidence in each leaf."""
     depth: int = 1
     shrinkage: float = 1.0
     copies: int = 0
-    """Mirrored and jittered copies of each training patch."""
+
+    @property
+    def haar_like(self) -> bool:
+        """Whether a feature is one of Viola and Jones's patterns, not a set of free rectangles."""
+        return self.features in ("haar", "haar_gradients")
+
+    @property
+    def terms(self) -> int:
+        """How many rectangles a feature is stored as."""
+        return 3 if self.haar_like else self.rectangles
 
     def __post_init__(self) -> None:
         for name, (least, most) in _WHOLE_RANGES.items():
