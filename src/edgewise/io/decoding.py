@@ -23,7 +23,8 @@ FORMATS = ("JPEG", "PPM", "PNG", "BMP", "GIF", "TIFF", "WEBP", "JPEG2000", "AVIF
 _HEAD = 512
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _DEEP_PNG = re.compile(rb"\x89PNG.{8}IHDR.{8}\x10", re.DOTALL)
-_ALWAYS_8_BIT = (b"\xff\xd8", b"BM", b"GIF8", b"RIFF")
+_JPEG, _PNG = b"\xff\xd8", b"\x89PNG"
+_ALWAYS_8_BIT = (_JPEG, b"BM", b"GIF8", b"RIFF")
 _BINARY_PNM = re.compile(
     rb"P([56])\s+(?:#[^\n]*\n\s*)*([1-9]\d*)\s+([1-9]\d*)\s+(255|1023|4095|16383|65535)\s"
 )
@@ -52,9 +53,22 @@ def may_be_deep(source: ImageLike) -> bool:
     head = _head(source)
     if header := _BINARY_PNM.match(head):
         return header[4] != b"255"
-    if head.startswith(b"\x89PNG"):
+    if head.startswith(_PNG):
         return bool(_DEEP_PNG.match(head))
     return not head.startswith(_ALWAYS_8_BIT)
+
+
+def checked_size(path: StrPath) -> tuple[int, int]:
+    """The width and height of the upright image, if it can be read. Quicker than reading it."""
+    if not _head(path).startswith(_JPEG):
+        height, width = samples_of(path).values.shape[:2]
+        return width, height
+    with faults_named(path), Image.open(path, formats=FORMATS) as image:
+        width, height = image.size
+        check_size(height, width)
+        _draft(image, 0)
+        image.load()
+        return (height, width) if _orientation(image) in range(5, 9) else (width, height)
 
 
 def is_image(path: StrPath) -> bool:

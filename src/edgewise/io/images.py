@@ -11,6 +11,7 @@ from PIL import Image
 from edgewise.errors import InputError
 from edgewise.io.decoding import FORMATS as FORMATS
 from edgewise.io.decoding import ImageLike as ImageLike
+from edgewise.io.decoding import checked_size as checked_size
 from edgewise.io.decoding import decode_samples, samples_of
 from edgewise.io.decoding import is_image as is_image
 from edgewise.io.files import StrPath

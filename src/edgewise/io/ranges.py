@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_INTEGER_WHITES = (255, 1023, 4095, 16383, 65535)
+_DEEP_WHITES: tuple[int, ...] = (1023, 4095, 16383, 65535)
 _SAMPLE = 2**16
 _GAP = 4
 """Values are strays if the gap before them is this many times the span of the others."""
@@ -99,7 +99,10 @@ def eight_bit_white(values: np.ndarray, found: Range) -> float | None:
     """The value of white, if these are the 256 levels of an 8-bit image in a wider type."""
     if found.low < 0:
         return None
-    whites = (1, *_INTEGER_WHITES) if values.dtype.kind == "f" else _INTEGER_WHITES
+    if found.high > 255:
+        whites = _DEEP_WHITES
+    else:
+        whites = (1,) if values.dtype.kind == "f" and found.high <= 1 else (255,)
     few = values.flat[:: values.size // 64 | 1]  # These spare a deep image the full test.
     for white in whites:
         if found.high <= white and _are_levels(few, white) and _are_levels(values, white):
