@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from edgewise.boosting.channels import channel_shapes, integral_images, integral
 from edgewise.boosting.ensemble import MAX_SIDE, Ensemble, Trees, check_patches
 from edgewise.boosting.settings import Settings
 from edgewise.boosting.stumps import best_stump
+from edgewise.boosting.symmetry import Scorer, Symmetries, find_symmetries
 from edgewise.boosting.table import SampleTable, gather
 from edgewise.boosting.trees import best_splits, leaf_confidences
 from edgewise.boosting.workers import Workers
@@ -22,6 +24,7 @@ MAX_BYTES = 8 * 2**30
 
 _TREE_SAMPLES = 3072
 _ROUNDS_PER_TABLE = {"stump": 4, "tree": 24}
+_TRIAL_ROUNDS = _TRIAL_CANDIDATES = 100
 _LEAST_ERROR = 1e-10
 _SEPARATED = "one stump separates the classes"
 _NO_GAIN = "no candidate tells the classes apart (are the patches flat, or the same in both?)"
@@ -42,11 +45,71 @@ def train(
     seed: int | Sequence[int],
     threads: int = 1,
 ) -> Ensemble:
-    """Learn to tell the `positive` patches from the others. Patches are uint8 (n, h, w)."""
+    """Learn to tell the `positive` patches from the others, by Hidaka and Kurita's Fig. 5.
+
+    Parameters
+    ----------
+    patches : ndarray of uint8, shape (count, height, width)
+    positive : ndarray of bool, shape (count,)
+    settings : Settings
+    seed : int or sequence of int
+        Seeds the candidates and the copies.
+    threads : int, default 1
+        The result does not depend on it.
+
+    Returns
+    -------
+    Ensemble
+        With fewer trees than `settings.rounds` if training stopped early. Its `stop_reason` and a
+        warning then say why.
+
+    Examples
+    --------
+    >>> patches = np.random.default_rng(0).integers(0, 200, (60, 8, 8), np.uint8)
+    >>> positive = np.arange(60) < 30
+    >>> patches[positive, :4] += 20
+    >>> ensemble = train(patches, positive, Settings(rounds=20, candidates=100), seed=0)
+    >>> np.array_equal(ensemble.score(patches) > 0, positive)
+    True
+    """
     positive = np.asarray(positive, bool)
     _check(patches, positive, settings)
     rng = np.random.default_rng(seed)
-    patches, positive = with_copies(patches, positive, settings.copies, rng)
+    if settings.copies:
+        symmetries = label_symmetries(patches, positive, settings, rng.spawn(1)[0], threads)
+        patches, positive = with_copies(patches, positive, settings.copies, symmetries, rng)
+    ensemble = _boost(patches, positive, settings, rng, threads)
+    if ensemble.stop_reason:
+        logging.getLogger("edgewise").warning(
+            f"Boosting stopped after {len(ensemble)} of {settings.rounds} rounds: "
+            f"{ensemble.stop_reason}."
+        )
+    return ensemble
+
+
+def label_symmetries(
+    patches: np.ndarray,
+    positive: np.ndarray,
+    settings: Settings,
+    rng: np.random.Generator,
+    threads: int = 1,
+) -> Symmetries:
+    """Which ways of turning a patch keep its label, as judged by short trials of boosting."""
+    trial = replace(settings, rounds=_TRIAL_ROUNDS, candidates=_TRIAL_CANDIDATES)
+
+    def fit(some: np.ndarray, labels: np.ndarray) -> Scorer:
+        return _boost(some, labels, trial, rng, threads).score
+
+    return find_symmetries(patches, positive, fit, rng)
+
+
+def _boost(
+    patches: np.ndarray,
+    positive: np.ndarray,
+    settings: Settings,
+    rng: np.random.Generator,
+    threads: int,
+) -> Ensemble:
     window = patches.shape[1], patches.shape[2]
     integrals = integral_images(patches, settings, threads)
     origins = np.arange(0, integrals.size, integrals[0].size, dtype=np.uint64)
@@ -55,7 +118,7 @@ def train(
     grow = _grow_stump if settings.learner == "stump" else _grow_tree
     trees = _blank_trees(settings)
     signs = np.where(positive, 1.0, -1.0)
-    # Each class starts with half the weight. Logarithms neither overflow nor vanish.
+    # Fig. 5's first weights, 1/2p and 1/2q, as logarithms so that many rounds cannot overflow.
     log_weights = -np.log(np.where(positive, positive.sum(), (~positive).sum()))
     table, workers = None, Workers(threads)
 
@@ -65,13 +128,14 @@ def train(
         for number in range(batch.start, batch.stop):
             grown = grow(table, _normalised(log_shares), pool, settings, rng, workers)
             if grown is None:
-                return _stopped(Ensemble(settings, window, trees)[:number], _NO_GAIN)
+                return Ensemble(settings, window, trees, _NO_GAIN)[:number]
             for node, (feature, threshold) in enumerate(grown.nodes):
                 trees.rectangles[number, node], trees.weights[number, node] = feature
                 trees.thresholds[number, node] = threshold
             trees.leaves[number] = settings.shrinkage * grown.leaves
             if grown.perfect:
-                return _stopped(Ensemble(settings, window, trees)[: number + 1], _SEPARATED)
+                return Ensemble(settings, window, trees, _SEPARATED)[: number + 1]
+            # Fig. 5's update: mistakes gain a factor of exp(alpha) over the other samples.
             log_shares -= signs[chosen] * trees.leaves[number, grown.reached]
         if settings.learner == "stump":
             log_weights[chosen] = log_shares
@@ -94,9 +158,9 @@ def _grow_stump(
     feature, stump = best_stump(table, candidates, pool.variants, weights, pool.narrow, workers)
     if stump.error > 0.5 - _LEAST_ERROR:
         return None
-    # Votes of half of Fig. 5's alpha, for and against, give the same weights and the same ranking.
+    # Fig. 5 votes alpha or 0. We vote +alpha/2 or -alpha/2, which only shifts the final sum.
     vote = stump.polarity * np.log((1 - stump.error) / max(stump.error, _LEAST_ERROR)) / 2
-    above = table.values(feature) >= stump.threshold
+    above = table.values(feature) >= stump.threshold  # Eq. 10; the vote holds the polarity.
     perfect = np.array_equal(above == (stump.polarity > 0), table.positive)
     return _Round([(feature, stump.threshold)], np.array([-vote, vote]), above.astype(int), perfect)
 
@@ -147,7 +211,7 @@ def _choose_samples(
     heavy samples with their own weights, and a random few of the light ones for all the others.
     """
     if settings.learner == "stump" or len(log_weights) <= _TREE_SAMPLES:
-        shuffled = rng.permutation(len(log_weights))  # Both classes must come early.
+        shuffled = rng.permutation(len(log_weights))  # Mixes the classes among equal weights.
         chosen = shuffled[np.argsort(-log_weights[shuffled], kind="stable")]
         return chosen, log_weights[chosen]
     priorities = log_weights + rng.standard_exponential(len(log_weights))
@@ -166,14 +230,6 @@ def _blank_trees(settings: Settings) -> Trees:
     shape = (settings.rounds, 2**settings.depth - 1, rectangles)
     leaves = np.zeros((settings.rounds, 2**settings.depth))
     return Trees(np.zeros((*shape, 5), np.int32), np.zeros(shape), np.zeros(shape[:2]), leaves)
-
-
-def _stopped(ensemble: Ensemble, reason: str) -> Ensemble:
-    wanted = ensemble.settings.rounds
-    logging.getLogger("edgewise").warning(
-        f"Boosting stopped after {len(ensemble)} of {wanted} rounds: {reason}."
-    )
-    return Ensemble(ensemble.settings, ensemble.window, ensemble.trees, reason)
 
 
 def _check(patches: np.ndarray, positive: np.ndarray, settings: Settings) -> None:

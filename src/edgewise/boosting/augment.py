@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.boosting.channels import plain_array
+from edgewise.boosting.symmetry import Symmetries, turn
 from edgewise.runtime.jit import compiled
 
 
@@ -26,28 +27,26 @@ class Jitter(NamedTuple):
 
 
 def with_copies(
-    patches: np.ndarray, positive: np.ndarray, copies: int, rng: np.random.Generator
+    patches: np.ndarray,
+    positive: np.ndarray,
+    copies: int,
+    symmetries: Symmetries,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The patches, their mirror images, and `copies` - 1 times as many jittered, half positive.
+    """The patches and `copies` times as many more: mirror images if allowed, and jittered ones.
 
-    Negatives are jittered too, or the traces of resampling would mark the positives. They are
-    taken to be background, which stays background when turned over or inverted.
+    Half of the jittered ones are negatives, or the traces of resampling would mark the positives.
     """
-    if copies == 0:
-        return patches, positive
-    half = len(patches) * (copies - 1) // 2
+    views = [patches, patches[:, :, ::-1]] if symmetries.mirror else [patches]
+    half = len(patches) * (copies + 1 - len(views)) // 2
     sources = np.concatenate(
         [np.resize(np.flatnonzero(kind), half) for kind in (positive, ~positive)]
     )
-    jittered = jitter(patches, sources, patches.shape[1:], Jitter(), rng)
-    negatives = jittered[half:]
-    flipped, inverted, transposed = rng.random((3, half)) < 0.5
-    negatives[flipped] = negatives[flipped, ::-1]
-    negatives[inverted] = 255 - negatives[inverted]
-    if patches.shape[1] == patches.shape[2]:
-        negatives[transposed] = negatives[transposed].transpose(0, 2, 1)
-    labels = np.concatenate([positive, positive, positive[sources]])
-    return np.concatenate([patches, patches[:, :, ::-1], jittered]), labels
+    jittered = jitter(patches, sources, patches.shape[1:], Jitter(mirror=symmetries.mirror), rng)
+    if symmetries.background:
+        turn(jittered[half:], *(rng.random((3, half)) < 0.5))
+    labels = np.concatenate([np.tile(positive, len(views)), positive[sources]])
+    return np.concatenate([*views, jittered]), labels
 
 
 def jitter(
@@ -68,11 +67,11 @@ def jitter(
         return rng.uniform(-limit, limit, (count, columns))
 
     angle = np.radians(draw(most.degrees))[:, 0]
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     steps = zoom * np.exp(draw(most.scale) + draw(most.stretch) * [0.5, -0.5])
     steps[:, 1] *= rng.choice([-1 if most.mirror else 1, 1], count)
     maps = np.empty((count, 2, 3))  # From (y, x, 1) about the patch's centre to the image.
-    maps[:, :, :2] = turn.transpose(2, 0, 1) * steps[:, None]
+    maps[:, :, :2] = rotation.transpose(2, 0, 1) * steps[:, None]
     maps[:, :, 2] = (np.array(images.shape[1:]) - 1) / 2 + zoom * draw(most.shift * min(shape), 2)
     blurs = abs(draw(most.blur))[:, 0]
     gammas = np.exp(draw(most.gamma))[:, 0]

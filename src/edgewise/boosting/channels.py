@@ -69,6 +69,7 @@ def plain_array(array: np.ndarray) -> np.ndarray:
 
 @cache
 def directions_of(count: int) -> np.ndarray:
+    """The cosine and sine of each bin's central angle, c_b in Eq. 5."""
     angles = np.arange(count) * np.pi / max(count, 1)
     return np.stack([np.cos(angles), np.sin(angles)], 1).round(12).astype(np.float32)
 
@@ -83,7 +84,7 @@ def channel_images(image: np.ndarray, settings: Settings) -> list[np.ndarray]:
 def corner_offsets(rectangles: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Where rectangles' corners a, b, c, d lie in a flat integral image. The sum is a - b - c + d.
 
-    A rectangle is (channel, top, left, bottom, right) in cells, bottom and right excluded.
+    A rectangle (Eq. 6) is (channel, top, left, bottom, right) in cells, bottom and right excluded.
     """
     corners = np.empty((*rectangles.shape[:-1], 4), np.uint32)
     _locate(rectangles.reshape(-1, 5), shape[-2], shape[-1], corners.reshape(-1, 4))
@@ -91,7 +92,7 @@ def corner_offsets(rectangles: np.ndarray, shape: tuple[int, ...]) -> np.ndarray
 
 
 def score_type(settings: Settings) -> type:
-    """Plain features are whole numbers and stay exact. Normalised ones are rounded anyway."""
+    """float64 holds plain features exactly. Normalised ones are rounded, so float32 will do."""
     return np.float32 if settings.normalise else np.float64
 
 
@@ -122,13 +123,14 @@ def whole_window(window: tuple[int, int], settings: Settings) -> tuple[np.ndarra
 
 @compiled(inline="always")
 def norms_from_means(intensity: Any, energy: Any) -> tuple[Any, Any, Any]:
-    """For numbers or vectors of them."""
+    """A row of `window_norms`, from a window's means. They may be numbers or SIMD vectors."""
     gain = np.float32(256) / (energy + np.float32(_CONTRAST_FLOOR))
     return intensity, gain * gain, gain  # Energy grows with the root of contrast.
 
 
 @compiled(inline="always")
 def rectangle_sum(flat: np.ndarray, origin: int, a: int, b: int, c: int, d: int) -> np.int32:
+    """Eq. 7, before it is divided by the area."""
     return np.int32(flat[origin + a] - flat[origin + b] - flat[origin + c] + flat[origin + d])
 
 
@@ -159,7 +161,7 @@ def _locate(rectangles: np.ndarray, rows: int, columns: int, corners: np.ndarray
 def integrate(
     images: np.ndarray, directions: np.ndarray, cell: int, printed: bool, integrals: np.ndarray
 ) -> None:
-    """Entries past a channel's own shape are left meaningless."""
+    """Fill `integrals`. Gradient channels are smaller, and their spare entries are undefined."""
     height, width = images.shape[1:]
     _, channels, rows, columns = integrals.shape
     # Rows have room for whole vectors, and for the neighbours of their last lanes.
@@ -201,7 +203,7 @@ def integrate(
 
 @compiled(inline="always")
 def _sobel(lines: np.ndarray, printed: bool, gradients: np.ndarray) -> None:
-    """gx and gy of the 3x3 blocks whose top left corners lie in one row of cells."""
+    """Eqs. 1 and 2: gx and gy of the 3x3 blocks whose top left corners are in one row of cells."""
     cell, _, span = gradients.shape
     down = lines.shape[1]
     for y in range(cell):
@@ -222,7 +224,7 @@ def _sobel(lines: np.ndarray, printed: bool, gradients: np.ndarray) -> None:
 def _project(
     gradients: np.ndarray, cell: int, cos: float, sin: float, printed: bool, totals: np.ndarray
 ) -> None:
-    """Sum g cos(d - c) = gx cos c + gy sin c down each column."""
+    """Eqs. 3 to 5, summed down each column: g cos(d - c) equals gx cos c + gy sin c."""
     span = gradients.shape[2]
     for x in range(0, span, simd.LANES):
         total = simd.splat(0)

@@ -22,7 +22,7 @@ from edgewise.runtime.threads import blocks, thread_map
 MAX_SIDE = 512
 
 _LARGEST_NUMBER = 1e30  # Beyond any weight that training gives, and finite in float32.
-_CACHED_ENTRIES = 2**16  # Patches meet all trees in groups that fit the second-level cache.
+_CACHED_ENTRIES = 2**16  # Patches are scored in groups that fit the second-level cache.
 
 
 class Trees(NamedTuple):
@@ -55,7 +55,10 @@ class Ensemble:
         return replace(self, trees=Trees(*(array[rounds] for array in self.trees)))
 
     def score(self, patches: np.ndarray, rounds: int | None = None, threads: int = 1) -> np.ndarray:
-        """The sum of the first `rounds` trees for uint8 (n, height, width). Above 0 is positive."""
+        """Fig. 5's final sum, over the first `rounds` trees, for uint8 (n, height, width).
+
+        Above 0 is positive, which is the paper's threshold of 1/2.
+        """
         check_patches(patches)
         if patches.shape[1:] != self.window:
             found, wanted = (f"{w}x{h}" for h, w in (patches.shape[1:], self.window))
@@ -154,8 +157,8 @@ def _score(
     group: int,
     scores: np.ndarray,
 ) -> None:
-    # One level of one tree meets a whole group of patches, with no branch on any result, so the
-    # processor overlaps their memory reads.
+    # Each node computes Eq. 8 or 9 and compares it as in Eq. 10. The inner loop runs over patches
+    # and has no branches, so that the processor can overlap their memory reads.
     trees, nodes, rectangles = weights.shape
     number = scores.dtype.type
     places = np.empty(group, np.uint64)

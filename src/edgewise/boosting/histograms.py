@@ -11,7 +11,7 @@ from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 
 UNIT_MASS = 2**30
-_LAG = 32  # Masses are added this many samples behind, when their bins are long known.
+_LAG = 32  # Adding to bins trails computing them by this many samples, so it need not wait.
 _SPREAD = 3.0  # The bins cover this many standard deviations on each side of the mean.
 
 
@@ -26,7 +26,7 @@ class Job(NamedTuple):
     offsets: np.ndarray
     """Where each sample's own histogram starts."""
     masses: np.ndarray
-    """Weights in whole units, rounded down: integers add fastest, and alike in any order."""
+    """Weights as integers, rounded down, so that their sums do not depend on the order."""
 
 
 def prepare(
@@ -59,7 +59,7 @@ def _term(job: Job, rectangle: tuple[Any, ...], at: int) -> Any:
 
 @compiled(forceinline=True, _nrt=False)
 def _values(job: Job, i: int, first: Any, last: Any, middle: bool, at: int) -> Any:
-    """Feature i on eight samples: as it is, and with its last rectangle flipped."""
+    """Feature i on a vector of samples: as a sum (Eq. 8) and as a difference (Eq. 9)."""
     head, tail = _term(job, first, at), _term(job, last, at)
     if middle:
         for k in range(1, job.factors.shape[1] - 1):
@@ -99,7 +99,7 @@ def accumulate(
     """Add these samples' masses to the histograms of the variants whose bits are set in `wanted`.
 
     A larger value never gets a lower bin, and equal values share one. Reading the table and
-    adding to bins share one loop, so that each hides the other's waiting.
+    adding to bins share one loop, so that the processor can overlap them.
     """
     # Two copies of the loops, so that the one for plain pairs keeps everything in registers.
     if _has_middle(job, index):

@@ -17,8 +17,8 @@ from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 
 _BINS = 256
-# A poor feature's error on the heavy samples, and the fastest it grows on further ones. These only
-# decide when a bound is worth computing.
+# The share of the weight seen so far that a poor feature gets wrong, usually and at most. They
+# predict how many samples are needed to rule it out, and affect only the speed.
 _TYPICAL_ERROR, _STEEPEST = 0.435, 0.75
 _NO_BOUND = 2**31 - 1
 
@@ -32,7 +32,7 @@ class Stump(NamedTuple):
 
 def best_threshold(values: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> Stump:
     """Fig. 6, splitting between distinct values only. The error is infinite if all are equal."""
-    # Whole numbers add up alike in any order, so equal errors are exactly equal.
+    # Integer sums do not depend on the order, so ties between errors are exact.
     masses = (weights * 2**62).astype(np.int64)
     return Stump(*_sweep(values, np.argsort(values), positive, masses))
 
@@ -45,12 +45,12 @@ def best_stump(
     narrow: bool,
     workers: Workers = ONE_THREAD,
 ) -> tuple[Features, Stump]:
-    """The feature and stump of least error, the first of equals.
+    """Fig. 5's choice of base classifier: the least error, and the first candidate in a tie.
 
     `weights` sum to 1. `narrow` promises that all values fit int32, which is faster.
     """
     offsets, dtype = table.positive * _BINS, np.int32 if narrow else np.float64
-    upper = np.array([_NO_BOUND])  # Shared. A lost update costs time, never the result.
+    upper = np.array([_NO_BOUND])  # Threads share it unlocked: a stale bound only prunes less.
 
     def search(part: slice) -> tuple[float, int, Stump]:
         job = prepare(table, Features(*(a[part] for a in features)), dtype, offsets, weights)
@@ -147,6 +147,7 @@ def _upper_bound(histograms: np.ndarray, variant: int) -> int:
 def _sweep(
     values: np.ndarray, order: np.ndarray, positive: np.ndarray, masses: np.ndarray
 ) -> tuple[float, float, int]:
+    """Fig. 6's loop. `error` is its e+, and `total - error` its e-."""
     total = error = 0
     for i in range(len(masses)):
         total += masses[i]

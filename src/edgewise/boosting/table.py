@@ -25,7 +25,7 @@ class SampleTable(NamedTuple):
     positive: np.ndarray
 
     def values(self, feature: Features) -> np.ndarray:
-        """One feature on every sample."""
+        """One feature (Eq. 8 or 9) on every sample."""
         rows = self.entries[corner_offsets(feature.rectangles, self.shape), : len(self.positive)]
         sums = rows[:, 0] - rows[:, 1] - rows[:, 2] + rows[:, 3]
         return (sums * feature.weights[:, None]).sum(0)

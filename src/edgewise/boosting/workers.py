@@ -1,6 +1,6 @@
 """Threads that last a whole training run.
 
-A round takes a few milliseconds. Threads started for just that long often share one core.
+A round takes a few milliseconds, too short for the system to spread new threads over the cores.
 """
 
 from collections.abc import Callable
