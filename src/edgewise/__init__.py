@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from edgewise.estimators.library import PartLibrary as PartLibrary
     from edgewise.estimators.svm import OneVsRestSVM as OneVsRestSVM
     from edgewise.estimators.transformers import HOG as HOG
+    from edgewise.estimators.transformers import Describer as Describer
     from edgewise.estimators.transformers import ExtendedHoC as ExtendedHoC
     from edgewise.estimators.transformers import HoC as HoC
     from edgewise.io.folders import list_classes as list_classes
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # Each is imported when first used, since every command and workflow job imports this file.
 _MODULES = {
     "BoostedClassifier": "estimators.boosted",
+    "Describer": "estimators.transformers",
     "Detector": "estimators.detector",
     "ExtendedHoC": "estimators.transformers",
     "HOG": "estimators.transformers",

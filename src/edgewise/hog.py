@@ -20,6 +20,7 @@ CELL = 8
 BINS = 9
 BLOCK_VALUES = 4 * BINS
 MAX_SIDE = 1024
+_FIRST_EPSILON, _CLIP, _SECOND_EPSILON = 0.1 * BLOCK_VALUES, 0.2, 1e-3
 
 
 def _pixel_weights() -> np.ndarray:
@@ -200,12 +201,12 @@ def _join(above: np.ndarray, below: np.ndarray, block_y: int, out: np.ndarray) -
 
 
 @compiled()
-def _normalise(values: np.ndarray, out: np.ndarray, softening: float, ceiling: float) -> None:
-    """Divide each block by its L2 norm plus `softening`, and clip it."""
+def _normalise(values: np.ndarray, out: np.ndarray, epsilon: float, ceiling: float) -> None:
+    """Divide each block by its L2 norm plus `epsilon`, and clip it."""
     for at in range(0, len(values), BLOCK_VALUES):
         most, rest = _load32(values, at), _load4(values, at + 32)
         norm = np.sqrt(simd.total(most * most) + simd.total(rest * rest))
-        scale = np.float32(1) / (norm + np.float32(softening))
+        scale = np.float32(1) / (norm + np.float32(epsilon))
         simd.store(out, at, simd.minimum(most * scale, ceiling))
         simd.store(out, at + 32, simd.minimum(rest * scale, ceiling))
 
@@ -230,5 +231,6 @@ def _describe(images: np.ndarray, out: np.ndarray) -> None:
             _pool_across(columns, pooled[band % 2])
             if band:
                 _join(pooled[1 - band % 2], pooled[band % 2], band - 1, raw)
-        _normalise(raw, raw, 0.1 * BLOCK_VALUES, 0.2)
-        _normalise(raw, out[number], 1e-3, 1.0)
+        # L2-Hys: v = min(v / (|v| + epsilon), clip), and then v / (|v| + epsilon) again.
+        _normalise(raw, raw, _FIRST_EPSILON, _CLIP)
+        _normalise(raw, out[number], _SECOND_EPSILON, 1.0)

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from edgewise import InputError, OneVsRestSVM
+from edgewise import Describer, InputError, OneVsRestSVM
 from edgewise.classification import large
 
 X, Y = load_digits(return_X_y=True)
@@ -51,3 +51,15 @@ def test_the_linear_time_solver_is_about_as_good_and_repeatable(monkeypatch, ker
 def test_bad_settings_are_named(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         OneVsRestSVM(**setting).fit(X[:50], Y[:50])
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [("hoc+hog", [924, 1764]), ("hog+hoc", [1764, 924]), ("hoc", [924]), ("hog", [1764])],
+)
+def test_descriptors_side_by_side_count_equally_without_being_told(name, sizes):
+    images = [*np.random.default_rng(0).random((11, 50, 50)), np.zeros((9, 9))]
+    rows, labels = Describer(name).transform(images), np.arange(12) % 2
+    found, told = (OneVsRestSVM(block_sizes=given).fit(rows, labels) for given in (None, sizes))
+    assert found.block_sizes_ == sizes
+    assert np.array_equal(found.decision_function(rows), told.decision_function(rows))

@@ -21,7 +21,17 @@ DETECTION = np.dtype([("part", "i4"), ("x", "f4"), ("y", "f4"), ("score", "f4")]
 
 
 class PartLibrary(Parts):
-    """Layer-2 parts. Get one from `default()`, `learn(images)` or `load(path)`."""
+    """The layer-2 parts that HoC counts. Get one from `default`, `learn` or `load`.
+
+    Examples
+    --------
+    >>> library = PartLibrary.default()
+    >>> len(library)
+    77
+    >>> square = np.pad(np.full((20, 20), 255, np.uint8), 20)
+    >>> library.detect(square).dtype.names
+    ('part', 'x', 'y', 'score')
+    """
 
     @classmethod
     def learn(
@@ -31,7 +41,28 @@ class PartLibrary(Parts):
         long_side: int = 300,
         threads: int = 1,
     ) -> Self:
-        """The `size` most frequent parts in these images, which need no labels."""
+        """Learn the most frequent parts of some general images.
+
+        Parameters
+        ----------
+        images : iterable of paths or arrays
+            They need no labels.
+        size : int, default 77
+            How many parts.
+        long_side : int, default 300
+            Images are scaled to this many pixels.
+        threads : int, default 1
+
+        Returns
+        -------
+        PartLibrary
+
+        Examples
+        --------
+        >>> square = np.pad(np.full((20, 20), 255, np.uint8), 20)
+        >>> PartLibrary.learn([square], size=2, long_side=60)
+        <PartLibrary of 2 parts>
+        """
         check_long_side(long_side)
         shrunk = map_images(
             lambda image: resize_long_side(image, long_side),
@@ -41,9 +72,18 @@ class PartLibrary(Parts):
         return cls.from_state(learn_parts(decoded, size, long_side, threads).to_state())
 
     def detect(self, image: StrPath | np.ndarray, long_side: int = 300) -> np.ndarray:
-        """A record for each part found, best first: `part`, `x`, `y` and `score`.
+        """Find the parts in an image.
 
-        Parts are sought with the image scaled to `long_side`; x and y are in its own pixels.
+        Parameters
+        ----------
+        image : path or array
+        long_side : int, default 300
+            Parts are sought with the image scaled to this many pixels.
+
+        Returns
+        -------
+        structured ndarray
+            `part`, `x`, `y` and `score` of each, the best first, in the image's own pixels.
         """
         check_long_side(long_side)
         grey = as_image(image)
@@ -57,7 +97,12 @@ class PartLibrary(Parts):
         return found[np.argsort(-found["score"], kind="stable")]
 
     def draw(self) -> "Figure":
-        """A sheet of all the parts, the most frequent first."""
+        """Draw a sheet of all the parts, the most frequent first.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from edgewise.figures.parts import library_figure
 
         return library_figure(self)

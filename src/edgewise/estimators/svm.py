@@ -13,6 +13,7 @@ from edgewise.descriptors.describing import batch_rows
 from edgewise.errors import InputError
 from edgewise.estimators.inputs import RandomState, as_decisions, as_seed, encode_labels
 from edgewise.runtime.threads import blocks, thread_count
+from edgewise.svm.blocks import block_sizes_of
 from edgewise.svm.gram import KERNELS
 from edgewise.svm.one_vs_rest import check_cost
 
@@ -24,15 +25,35 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    kernel : "rbf-chi2", for values of 0 or more, or "linear".
-    C : the cost of a margin error.
-    block_sizes : the widths of descriptors that lie side by side in X, such as (924, 1764) for
-        HoC and HOG. Each is normalised by itself and counts equally.
-    balanced : give every class the same total weight, and not every row.
-    max_exact : with more rows than this, an explicit feature map and a linear solver replace the
-        kernel matrix, and C is not used. By default 10,000, or as many as fit in 4 GB.
-    n_jobs : threads; -1 is all cores.
-    random_state : seeds the linear solver.
+    kernel : {"rbf-chi2", "linear"}, default "rbf-chi2"
+        The first needs values of 0 or more.
+    C : float, default 10
+        The cost of a margin error.
+    block_sizes : sequence of int, optional
+        The widths of descriptors that lie side by side in X. Each is normalised by itself and
+        counts equally. By default, histograms that sum to 1, as HoC does, are found at X's ends.
+    balanced : bool, default True
+        Give every class the same total weight, and not every row.
+    max_exact : int, optional
+        With more rows than this, an explicit feature map and a linear solver replace the kernel
+        matrix, and C is not used. By default 10,000, or as many as fit in 4 GB.
+    n_jobs : int, default -1
+        Threads; -1 is all cores.
+    random_state : int, RandomState or None, default 0
+        Seeds the linear solver.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    block_sizes_ : list of int
+        The widths that were used.
+
+    Examples
+    --------
+    >>> svm = OneVsRestSVM().fit([[9, 1], [8, 2], [1, 9], [2, 8]], ["a", "a", "b", "b"])
+    >>> svm.predict([[7, 3]]).tolist()
+    ['a']
     """
 
     def __init__(
@@ -55,8 +76,19 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train the machines.
+
+        Parameters
+        ----------
+        X : array-like, shape (samples, values)
+        y : array-like, shape (samples,)
+
+        Returns
+        -------
+        self
+        """
         table, y = validate_data(self, X, y, dtype=np.float32)
-        sizes = self._checked_sizes(table.shape[1])
+        sizes = self.block_sizes_ = self._checked_sizes(table)
         self._check_signs(table)
         self.classes_, labels = encode_labels(y, len(table))
         threads, balanced = thread_count(self.n_jobs), self.balanced
@@ -79,11 +111,31 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Each machine's value; for two classes one value, positive for `classes_[1]`."""
+        """Each machine's value.
+
+        Parameters
+        ----------
+        X : array-like, shape (samples, values)
+
+        Returns
+        -------
+        ndarray, shape (samples, classes)
+            For two classes (samples,), positive for ``classes_[1]``.
+        """
         scores = self._scores(X)
         return as_decisions(scores) / 2 if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class whose machine gives the largest value.
+
+        Parameters
+        ----------
+        X : array-like, shape (samples, values)
+
+        Returns
+        -------
+        ndarray, shape (samples,)
+        """
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -98,11 +150,12 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
         if self.kernel == "rbf-chi2":
             check_non_negative(table, 'OneVsRestSVM, whose kernel "rbf-chi2" needs histograms')
 
-    def _checked_sizes(self, width: int) -> list[int]:
+    def _checked_sizes(self, table: np.ndarray) -> list[int]:
         check_cost(self.C)
         if self.kernel not in KERNELS:
             raise InputError(f"kernel must be {' or '.join(KERNELS)}, not {self.kernel!r}.")
-        sizes = [width] if self.block_sizes is None else list(self.block_sizes)
+        width = table.shape[1]
+        sizes = block_sizes_of(table) if self.block_sizes is None else list(self.block_sizes)
         if sum(sizes) != width or min(sizes) < 1:
             raise InputError(
                 f"block_sizes {sizes} must be positive and add up to X's {width} columns."

@@ -26,6 +26,13 @@ _UNIFORM = np.array(
 )
 _PATTERN_BINS = np.where(_UNIFORM, _UNIFORM.cumsum(), 0).astype(np.uint8)
 _PATTERN_MARGIN = 2  # Grey levels by which a neighbour must be brighter, to ignore noise.
+CHANNELS = {
+    "energy": ORIENTATIONS,
+    "gradients": DIRECTIONS,
+    "patterns": int(_PATTERN_BINS.max()) + 1,
+    "colour": 3,
+}
+"""In a cell of each kind of evidence. The kind "parts" has one for each part."""
 
 
 class Scale:
@@ -65,7 +72,7 @@ class Scale:
         return sums, sums.max() / 12 or 1
 
     def _patterns(self) -> tuple[np.ndarray, float]:
-        sums = self._zeros(int(_PATTERN_BINS.max()) + 1)
+        sums = self._zeros(CHANNELS["patterns"])
         _count_patterns(self._bordered, *self._grey.shape, _PATTERN_BINS, sums)
         return sums, CELL * CELL
 

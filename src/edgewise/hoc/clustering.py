@@ -98,9 +98,9 @@ def _learn_codebook(samples: np.ndarray, kind: str, settings: CodebookSettings) 
     projection = directions * (variances + 1e-5 * variances[0]) ** (-WHITENING / 2)
     points = (values - mean) @ projection
     points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-    settings = settings.side, list(settings.strides), settings.faint, settings.weight
+    layout = settings.side, list(settings.strides), settings.faint, settings.weight
     words, spreads = _k_means(points, settings.words)
-    return Codebook(*settings, reduction, projection, mean @ projection, words, spreads)
+    return Codebook(*layout, reduction, projection, mean @ projection, words, spreads)
 
 
 def _components(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

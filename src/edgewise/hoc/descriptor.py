@@ -18,8 +18,31 @@ _SETTINGS = ("long_side", "rings", "sectors", "gate", "covariance_scale")
 class HoCDescriptor:
     """A histogram of detected parts in each of `rings` x `sectors` partitions, summing to 1.
 
-    Value `m * len(library) + l` belongs to partition m and part l. An image is first scaled so
-    that its long side is `long_side`. One with no parts gives zeros.
+    Value ``m * len(library) + l`` belongs to partition m and part l. An image with no parts gives
+    zeros. `edgewise.HoC` is the same for many images of any type.
+
+    Parameters
+    ----------
+    library : PartLibrary
+    long_side : int, default 300
+        An image is first scaled to this many pixels.
+    rings, sectors : int, default 2 and 6
+    gate : float, default 0.1
+        The gate of Eq. 2.
+    covariance_scale : float, default 0.25
+        The factor on each partition's covariance in Eq. 3.
+
+    References
+    ----------
+    Tabernik, Kristan, Boben and Leonardis, "Learning statistically relevant edge structure
+    improves low-level visual descriptors".
+
+    Examples
+    --------
+    >>> square = np.pad(np.full((20, 20), 255, np.uint8), 20)
+    >>> histogram = HoCDescriptor.default(long_side=60).describe(square)
+    >>> histogram.shape, round(float(histogram.sum()), 3)
+    ((924,), 1.0)
     """
 
     colour = False
@@ -57,14 +80,32 @@ class HoCDescriptor:
         return cls(library or Parts.default(), **settings)
 
     def describe(self, image: np.ndarray) -> np.ndarray:
-        """float32 (size,), from a uint8 grey or RGB image."""
+        """Describe one image.
+
+        Parameters
+        ----------
+        image : ndarray of uint8
+            Grey (height, width), or RGB (height, width, 3).
+
+        Returns
+        -------
+        ndarray of float32, shape (size,)
+        """
         height, width = image.shape[:2]
         return self.describe_regions(image, np.array([[0, 0, width, height]]))[0]
 
     def describe_regions(self, image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-        """float32 (n, size) for boxes of x, y, width, height in the image's own pixels.
+        """Describe regions of one image. Parts are detected once, at the whole image's scale.
 
-        Parts are detected once, at the whole image's scale. A box may extend past the image.
+        Parameters
+        ----------
+        image : ndarray of uint8
+        boxes : array-like, shape (n, 4)
+            x, y, width and height in the image's own pixels. A box may extend past the image.
+
+        Returns
+        -------
+        ndarray of float32, shape (n, size)
         """
         boxes = _checked(boxes)
         elements = image_elements(image, self.long_side)

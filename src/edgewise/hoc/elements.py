@@ -28,7 +28,7 @@ class Elements(NamedTuple):
 
 
 def check_long_side(long_side: int) -> None:
-    if not MIN_LONG_SIDE <= long_side <= MAX_LONG_SIDE:
+    if long_side not in range(MIN_LONG_SIDE, MAX_LONG_SIDE + 1):
         raise InputError(
             f"long_side must be from {MIN_LONG_SIDE} to {MAX_LONG_SIDE} pixels, not {long_side}."
         )

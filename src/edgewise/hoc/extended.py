@@ -24,10 +24,25 @@ def suited_long_side(typical_long_side: float) -> int:
 class ExtendedDescriptor:
     """One vector of length at most 1, made for a linear kernel with no further normalising.
 
-    The image is scaled to `long_side` and three smaller sizes. The first `whole_size` values
-    describe all of it, and as many again describe each region of a `grid` x `grid` division.
-    The former weigh `whole_weight` times the latter: about 0.3 suits centred objects, and 2 suits
-    textures and objects that may be anywhere.
+    The first `whole_size` values describe all of the image, and as many again describe each
+    region. `edgewise.ExtendedHoC` is the same for many images of any type.
+
+    Parameters
+    ----------
+    vocabulary : Vocabulary
+    long_side : int, default 300
+        The image is scaled to this and to three smaller sizes.
+    grid : int, default 3
+        Regions along each side.
+    whole_weight : float, default 0.3
+        Of the whole image against the regions: about 0.3 suits centred objects, and 2 suits
+        textures and objects that may be anywhere.
+
+    Examples
+    --------
+    >>> square = np.pad(np.full((20, 20), 255, np.uint8), 20)
+    >>> ExtendedDescriptor.default(long_side=60).describe(square).shape
+    (76800,)
     """
 
     def __init__(
@@ -58,7 +73,17 @@ class ExtendedDescriptor:
         return cls(vocabulary or Vocabulary.default(), long_side, grid, whole_weight)
 
     def describe(self, image: np.ndarray) -> np.ndarray:
-        """float32 (size,), from a uint8 grey or RGB image."""
+        """Describe one image.
+
+        Parameters
+        ----------
+        image : ndarray of uint8
+            Grey (height, width), or RGB (height, width, 3).
+
+        Returns
+        -------
+        ndarray of float32, shape (size,)
+        """
         gradients, shares = self.fisher_gradients(image), self.vocabulary.shares()
         blocks = [normalised(gradients[k], self.whole_weight) * shares[k] ** 0.5 for k in shares]
         return np.hstack(blocks).reshape(-1)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from edgewise.errors import InputError
 from edgewise.hoc.neighbourhoods import embed, neighbourhoods, product
 from edgewise.hoc.vocabulary import Codebook
 from edgewise.runtime import simd
@@ -28,8 +27,6 @@ class Moments:
         book = self._book
         if book.reduction is not None:
             cells = product(cells.reshape(-1), book.reduction).reshape(*cells.shape[:2], -1)
-        if book.side**2 * cells.shape[2] != len(book.projection):
-            raise InputError("The vocabulary is malformed: a projection does not fit its cells.")
         learnt = book.projection, book.origin, book.words, self._columns
         _add(cells, book.side, stride, book.faint, *learnt, self._masses, self._sums)
 

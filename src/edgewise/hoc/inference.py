@@ -53,7 +53,7 @@ class PartFinder:
         self._members = np.column_stack([order, used.reshape(-1, 2)[order]]).astype(np.uint32)
 
     def detect(self, elements: Elements) -> Detections:
-        """Try every element as a centre.
+        """The set of detected parts of the paper's Eq. 1, trying every element as a centre.
 
         With fits m1 and m2, a part scores (m1 m2)^0.6 times the mean of its three responses.
         """

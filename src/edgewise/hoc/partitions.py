@@ -45,7 +45,7 @@ class Partitions:
         """float32 (M * L,) summing to 1, or zeros, from the cells whose middle is in the box."""
         sums = np.zeros((self._gaussians.shape[1], detections.scores.shape[1]), np.float32)
         _pool(*detections, *map(float, box), self._gaussians, self._gate, sums)
-        return sums.reshape(-1) / (sums.sum() or 1)
+        return sums.reshape(-1) / (sums.sum() or 1)  # The paper's factor alpha.
 
 
 # A Gaussian this far below the highest, in logs, is lost when added to it in float32.
@@ -71,7 +71,7 @@ def _pool(
         y = 2 * (positions[cell, 1] - top) / height - 1
         if not (-1 <= x <= 1 and -1 <= y <= 1):
             continue
-        highest = -math.inf
+        highest = -math.inf  # The logarithms of Eq. 3's Gaussians, and the highest of them.
         for m in range(partitions):
             dx, dy = x - gaussians[0, m], y - gaussians[1, m]
             distance = (gaussians[2, m] * dx + gaussians[3, m] * dy) * dx + gaussians[4, m] * dy**2
@@ -83,14 +83,14 @@ def _pool(
             below = np.float32(weights[m] - highest)
             weights[m] = math.exp(below) if below > NEGLIGIBLE else 0.0
             total += weights[m]
-        floor = (
-            gate * total if gate * total <= 1 else 0.0
-        )  # A gate that would stop all, stops none.
+        # Eq. 3's weights are these over their total. If even the highest is under Eq. 2's gate,
+        # the gate is left open, so that the detection still counts.
+        floor = gate * total if gate * total <= 1 else 0.0
         passed = 0.0
         for m in range(partitions):
             weights[m] *= weights[m] >= floor
             passed += weights[m]
-        for m in range(partitions):
+        for m in range(partitions):  # Eq. 2's sum, for every part at this cell.
             if weights[m] > 0:
                 add_scaled(sums, m * parts, scores, cell * parts, parts, weights[m] / passed)
 

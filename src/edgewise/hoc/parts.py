@@ -13,6 +13,7 @@ from edgewise.io.files import StrPath
 
 WINDOW = 5  # A subpart may lie anywhere in a window this wide.
 REACH = 8  # No window extends farther than this from the centre.
+_ORIENTATIONS = (0, ORIENTATIONS - 1)
 SHIPPED_LIBRARY = Path(__file__).parent / "data" / "library.edgewise"
 
 
@@ -28,15 +29,14 @@ class Parts:
 
     def __post_init__(self) -> None:
         # Kernels index with these unchecked, and they may come from a file.
-        size = len(self.centres)
-        shapes = [(size,), (size, 2), (size, 2, 2), (size, 2, WINDOW, WINDOW), (size,)]
-        if not (
-            size > 0
-            and [array.shape for array in self.to_state().values()] == shapes
-            and np.isin(np.append(self.centres, self.orientations), range(ORIENTATIONS)).all()
-            and np.abs(self.offsets).max() <= REACH - WINDOW // 2
-        ):
-            raise InputError("The part library is malformed.")
+        size = len(storage.checked_array(self.centres, "centres", (None,), "iu", _ORIENTATIONS))
+        reach = REACH - WINDOW // 2
+        storage.checked_array(self.orientations, "orientations", (size, 2), "iu", _ORIENTATIONS)
+        storage.checked_array(self.offsets, "offsets", (size, 2, 2), "i", (-reach, reach))
+        storage.checked_array(self.tolerances, "tolerances", (size, 2, WINDOW, WINDOW), "f", (0, 2))
+        storage.checked_array(self.counts, "counts", (size,), "iuf")
+        if not size:
+            raise InputError("The part library is malformed: it has no parts.")
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -67,13 +67,36 @@ class Parts:
         return cls(**state)
 
     def save(self, path: StrPath, overwrite: bool = False) -> None:
+        """Write a library file.
+
+        Parameters
+        ----------
+        path : str or path-like
+        overwrite : bool, default False
+            Replace a file that exists.
+        """
         storage.save(path, "library", self.to_state(), overwrite)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        return cls.from_state(storage.load(path, "library"))
+        """Read a library file.
+
+        Parameters
+        ----------
+        path : str or path-like
+
+        Returns
+        -------
+        PartLibrary
+        """
+        return storage.restore(path, "library", cls.from_state)
 
     @classmethod
     def default(cls) -> Self:
-        """The 77 parts that the workflow learns from 250 BSDS500 photographs."""
+        """The 77 parts that the workflow learns from 250 BSDS500 photographs.
+
+        Returns
+        -------
+        PartLibrary
+        """
         return cls.load(SHIPPED_LIBRARY)

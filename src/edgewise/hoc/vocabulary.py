@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from edgewise.errors import InputError
+from edgewise.hoc.cells import CHANNELS, SCALES
 from edgewise.hoc.neighbourhoods import COLUMNS
 from edgewise.hoc.parts import Parts
 from edgewise.io import storage
@@ -14,6 +15,7 @@ from edgewise.io.files import StrPath
 
 SHIPPED_VOCABULARY = Path(__file__).parent / "data" / "vocabulary.edgewise"
 MAX_WORDS = 256
+_LARGEST = 1e6  # Far above any learnt value, and far from overflowing.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,16 +34,27 @@ class Codebook:
 
     def __post_init__(self) -> None:
         # Kernels index with these unchecked, and they may come from a file.
-        count, dimensions = self.words.shape
-        reduced = 0 if self.reduction is None else self.reduction.shape[1]
-        if (
-            any(size % COLUMNS for size in (count, dimensions, reduced))
-            or not 0 < count <= MAX_WORDS
-            or {self.projection.shape[1], len(self.origin)} != {dimensions}
-            or self.variances.shape != self.words.shape
-            or min(self.side, *self.strides) < 1
+        count, dimensions = _checked(self.words, "words", (None, None)).shape
+        _checked(self.projection, "the projection", (None, dimensions))
+        _checked(self.origin, "the origin", (dimensions,))
+        _checked(self.variances, "variances", (count, dimensions), least=1e-12)
+        reduced = COLUMNS
+        if self.reduction is not None:
+            reduced = _checked(self.reduction, "the reduction", (None, None)).shape[1]
+        if not (
+            all(size and size % COLUMNS == 0 for size in (count, dimensions, reduced))
+            and count <= MAX_WORDS
+            and all(isinstance(n, int) and 1 <= n <= 64 for n in (self.side, *self.strides))
+            and 0 <= self.faint <= _LARGEST
+            and 0 < self.weight <= _LARGEST
         ):
             raise InputError("The vocabulary is malformed.")
+
+    def fits(self, channels: int) -> bool:
+        """Whether it is for cells of so many channels, at every scale."""
+        given, kept = (channels, channels) if self.reduction is None else self.reduction.shape
+        sizes = given, len(self.projection), len(self.strides)
+        return sizes == (channels, self.side**2 * kept, SCALES)
 
     def agrees_with(self, other: "Codebook") -> bool:
         return all(map(_close, asdict(self).values(), asdict(other).values()))
@@ -53,6 +66,14 @@ class Vocabulary:
 
     library: Parts
     codebooks: dict[str, Codebook]
+
+    def __post_init__(self) -> None:
+        channels = CHANNELS | {"parts": len(self.library)}
+        fitting = [
+            kind in channels and b.fits(channels[kind]) for kind, b in self.codebooks.items()
+        ]
+        if not fitting or not all(fitting):
+            raise InputError("The vocabulary is malformed: a codebook does not fit its cells.")
 
     def agrees_with(self, other: "Vocabulary") -> bool:
         """Whether both were learnt alike, up to the rounding that differs between CPUs."""
@@ -89,12 +110,23 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        return cls.from_state(storage.load(path, "vocabulary"))
+        return storage.restore(path, "vocabulary", cls.from_state)
 
     @classmethod
     def default(cls) -> Self:
         """What the workflow learns from 250 BSDS500 photographs."""
         return cls.load(SHIPPED_VOCABULARY)
+
+
+def _checked(
+    values: np.ndarray, name: str, shape: tuple[int | None, ...], least: float = -_LARGEST
+) -> np.ndarray:
+    if not (
+        storage.checked_array(values, name, shape, within=(least, _LARGEST)).dtype == np.float32
+        and values.flags.c_contiguous
+    ):
+        raise InputError(f"The array of {name} must be float32, in C order.")
+    return values
 
 
 def _close(mine: object, theirs: object) -> bool:

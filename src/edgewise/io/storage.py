@@ -61,7 +61,7 @@ def restore(path: StrPath, kind: str, from_state: Callable[[State], Loaded]) -> 
     try:
         return from_state(state)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged or malformed: {error}") from error
+        raise InputError(f"{path} is damaged. {error}") from error
 
 
 def checked_array(
@@ -83,10 +83,10 @@ def checked_array(
         and value.ndim == len(shape)
         and all(wanted in (None, found) for wanted, found in zip(shape, value.shape, strict=True))
     ):
-        raise InputError(f"The array of {name} has the wrong shape or type.")
+        raise InputError(f"The array of {name} is malformed: it has the wrong shape or type.")
     low, high = (float(value.min()), float(value.max())) if value.size else (0, 0)
     if value.size and not (np.isfinite(low + high) and within[0] <= low and high <= within[1]):
-        raise InputError(f"The array of {name} holds values that are out of range.")
+        raise InputError(f"The array of {name} is malformed: it has values out of range.")
     return value
 
 

@@ -24,9 +24,27 @@ _load_terms = simd.loader(_TERMS)
 
 
 def chi2_distances(X: ArrayLike, Y: ArrayLike | None = None, threads: int = 1) -> np.ndarray:
-    """float32 D[i, j] = sum over k of (X[i, k] - Y[j, k])**2 / (X[i, k] + Y[j, k]), with 0/0 = 0.
+    """The chi-squared distance between every pair of rows.
 
-    Values must be finite and not negative. Without Y, X meets itself, each pair once.
+    D[i, j] = sum over k of (X[i, k] - Y[j, k])**2 / (X[i, k] + Y[j, k]), with 0/0 = 0.
+
+    Parameters
+    ----------
+    X : array-like, shape (n, values)
+        Finite and not negative.
+    Y : array-like, shape (m, values), optional
+        Without it, X meets itself, each pair once.
+    threads : int, default 1
+
+    Returns
+    -------
+    ndarray of float32, shape (n, m)
+
+    Examples
+    --------
+    >>> chi2_distances([[1, 0], [0.5, 0.5]]).round(3)
+    array([[0.   , 0.667],
+           [0.667, 0.   ]], dtype=float32)
     """
     symmetric = Y is None or Y is X
     x, largest = _histograms(X, "X")
