@@ -10,6 +10,8 @@ seed: 0
 skip_unreadable: false
 shards: 4 # jobs that share the describing of images; more for more cores
 
+descriptors: {} # your own, as in {lbp: "mine:make"}
+
 library:
   images: bsds500 # or a folder of general photographs
   count: 250
@@ -27,6 +29,8 @@ hog:
 
 categorization:
   images: caltech101 # or a folder with a folder for each class
+  datasets: {} # several by name, as in {caltech101: caltech101, trash: data/trashnet}
+  methods: [hog, hoc, hoc+hog] # descriptors, sums of them, and strong: what `edgewise train` trains
   train_per_class: [5, 10, 15, 20, 25, 30] # the smallest class needs one image more
   test_per_class: 15
   splits: 10

@@ -1,5 +1,11 @@
+def classify_inputs(wildcards):
+    parts = wildcards.method.split("+")
+    matrices = [WORK / f"pairwise/{wildcards.name}/{part}" for part in parts]
+    return images_of(wildcards.name) | {"matrices": matrices}
+
+
 rule categorization:
-    """Classify with HOG, HoC and both."""
+    """Compare the methods on each data set."""
     input:
         plan.tables("categorization"),
 
@@ -7,39 +13,12 @@ rule categorization:
 rule pairwise:
     """Each distance and inner product once, for all splits and training sizes."""
     input:
-        expand(WORK / "features/{{descriptor}}/shard-{shard}.npy", shard=SHARDS),
+        lambda wildcards: feature_files(wildcards.descriptor, wildcards.name),
     output:
-        expand(WORK / "pairwise/{{descriptor}}/{kernel}.npy", kernel=["linear", "rbf-chi2"]),
+        directory(WORK / "pairwise/{name}/{descriptor}"),
     log:
-        LOGS / "categorization/pairwise-{descriptor}.log",
-    wildcard_constraints:
-        descriptor=r"ho[\w-]+",
+        LOGS / "categorization/{name}-{descriptor}-pairwise.log",
     priority: 20
-    conda:
-        CONDA
-    threads: 1
-    resources:
-        mem_mb=3000,
-        runtime=30,
-    params:
-        code=code("pairwise.py"),
-    script:
-        "../scripts/pairwise.py"
-
-
-rule classify:
-    """One method on one split, with each kernel and training size."""
-    input:
-        index_file=WORK / "index/classes.json",
-        matrices=lambda wildcards: expand(
-            WORK / "pairwise/{descriptor}/{kernel}.npy",
-            descriptor=wildcards.method.split("+"),
-            kernel=plan.kernels(wildcards.method),
-        ),
-    output:
-        WORK / "categorization/{method}/split-{split}.json",
-    log:
-        LOGS / "categorization/{method}-{split}.log",
     conda:
         CONDA
     threads: 1
@@ -47,21 +26,82 @@ rule classify:
         mem_mb=4000,
         runtime=60,
     params:
-        settings=lambda wildcards: plan.categorization_settings(wildcards.method),
+        code=code("pairwise.py"),
+    script:
+        "../scripts/pairwise.py"
+
+
+rule classify:
+    """One descriptor, or a sum of them, on a run of splits, with each kernel and training size."""
+    input:
+        unpack(classify_inputs),
+    output:
+        WORK / "categorization/{name}/{method}/splits-{splits}.json",
+    log:
+        LOGS / "categorization/{name}-{method}-{splits}.log",
+    wildcard_constraints:
+        method=rf"(?!(?:{one_of(RECIPES)})/)[\w+-]+",
+    conda:
+        CONDA
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        settings=lambda wildcards: {
+            "method": plain_name(wildcards.method),
+            "C": sorted(plan.values("categorization.C")),
+            "protocol": plan.protocol(),
+        },
+        own=lambda wildcards: {
+            part: own_settings(part) for part in wildcards.method.split("+") if part in plan.own
+        },
+        cache=lambda wildcards, output: CACHE,
         code=code("classify.py"),
     script:
         "../scripts/classify.py"
 
 
+rule train_recipe:
+    """What `edgewise train` trains, on a split at each training size."""
+    input:
+        unpack(lambda wildcards: images_of(wildcards.name)),
+        shipped=sorted(plan.shipped("library").parent.glob("*.edgewise")),
+    output:
+        WORK / "categorization/{name}/{method}/splits-{splits}.json",
+    log:
+        LOGS / "categorization/{name}-{method}-{splits}.log",
+    wildcard_constraints:
+        method=one_of(RECIPES),
+    priority: 15
+    conda:
+        CONDA
+    threads: 1
+    resources:
+        mem_mb=6000,
+        runtime=240,
+    params:
+        settings={"protocol": plan.protocol()},
+        code=lambda wildcards, script=script_file("train_recipe.py"): code_of(
+            script, *(entry.module for entry in REGISTRY.values())
+        ),
+    script:
+        "../scripts/train_recipe.py"
+
+
 rule accuracy_table:
     """One row a split, and a summary to read."""
     input:
-        lambda wildcards: edition_results("categorization", wildcards.edition),
+        index_file=index_file("{name}"),
+        results=lambda wildcards: result_files(
+            "categorization", ["extended"] if wildcards.edition else plan.compared(), wildcards.name
+        ),
     output:
-        table=table("caltech101{edition}", "Categorization", "caltech101"),
-        summary=TABLES / "caltech101{edition}.md",
+        table=table("{name}{edition}", "Categorization", "caltech101"),
+        summary=TABLES / "{name}{edition}.md",
+        rows=accuracy_results("{name}", "{edition}")[0],
     log:
-        LOGS / "categorization/table{edition}.log",
+        LOGS / "categorization/{name}{edition}-table.log",
     conda:
         CONDA
     threads: 1
@@ -69,7 +109,35 @@ rule accuracy_table:
         mem_mb=1000,
         runtime=10,
     params:
-        stamp=STAMP,
+        settings=lambda wildcards: {
+            "splits": split_count(wildcards.name),
+            "protocol": plan.protocol(),
+            "stamp": STAMP,
+        },
+        order=lambda wildcards: [] if wildcards.edition else plan.compared(),
         code=code("accuracy_table.py"),
     script:
         "../scripts/accuracy_table.py"
+
+
+rule comparison:
+    """The methods over all data sets, with each pair's difference and its interval."""
+    input:
+        indexes=list(map(index_file, plan.class_sets)),
+        results=[file for name in plan.class_sets for file in accuracy_results(name)],
+    output:
+        accuracies=[table("comparison", "Categorization"), TABLES / "comparison.md"],
+        differences=[table("differences", "Categorization"), TABLES / "differences.md"],
+    log:
+        LOGS / "categorization/comparison.log",
+    conda:
+        CONDA
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        settings={"datasets": list(plan.class_sets), "stamp": STAMP},
+        code=code("comparison.py"),
+    script:
+        "../scripts/comparison.py"

@@ -1,25 +1,33 @@
+import re
 import sys
 import time
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
+from edgewise.descriptors.registry import REGISTRY
 from edgewise.errors import InputError
-from edgewise.runtime.fingerprint import PACKAGE
 from edgewise.reproduction.logs import read_failure
+from edgewise.reproduction.planning import WORKFLOW
 from edgewise.reproduction.planning.checks import check_plan
 from edgewise.reproduction.planning.interpreter import make_interpreter_shell_safe
-from edgewise.reproduction.planning.plan import Plan
-from edgewise.reproduction.planning.schema import validated
-from edgewise.reproduction.planning.triggers import WORKFLOW, code, job_records, listing
+from edgewise.reproduction.planning.methods import RECIPES, plain_name
+from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
+from edgewise.reproduction.planning.records import keep_records
+from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
+from edgewise.reproduction.planning.triggers import code_of, listed, listing, own_code
+from edgewise.runtime.fingerprint import PACKAGE
 
 STARTED = time.time()
 
 try:
+    if workflow.is_main_process:
+        check_nothing_dropped(workflow.configfiles, sys.argv)
     config.update(validated(config))
     plan = Plan(config)
     if workflow.is_main_process:
         check_plan(plan)
+        keep_records(plan.results, plan.resources)
 except InputError as error:
     sys.exit(str(error))
 
@@ -34,12 +42,14 @@ FIGURES = RESULTS / "figures"
 WORK = RESULTS / "work"
 LOGS = RESULTS / "logs"
 REPORT = RESULTS / "report.html"
-CACHE = RESOURCES / "cache"
+CACHE = str(RESOURCES / "cache")
 CONDA = "../../envs/edgewise.yaml"
 STAMP = "DEMO DATA: NOT THE PAPERS' RESULTS" if plan.is_demo() else ""
 
 PAPERS = ("categorization", "faces")
 CAPTIONS = WORKFLOW / "report"
+FIRST = next(iter(plan.class_sets))
+SPLITS_PER_JOB = 5  # Starting a job costs half as much as a split of Caltech-101.
 SHARDS = range(config["shards"])
 PATCHES = (
     RESOURCES / f"datasets/{plan.dataset('patches')}.npz"
@@ -48,11 +58,27 @@ PATCHES = (
 )
 
 
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
 wildcard_constraints:
     method=r"[\w+-]+",
     descriptor=r"[\w-]+",
     split=r"\d+|official",
+    splits=r"\d+-\d+",
     edition="(_extended)?",
+    name=one_of(plan.class_sets),
+
+
+def code(script):
+    """The param that reruns a rule when its script, or anything that it imports, changes."""
+    file = script_file(script)
+    return lambda wildcards: code_of(file)
+
+
+def script_file(script):
+    return str(workflow.source_path(f"../scripts/{script}"))
 
 
 def unpacked(role):
@@ -78,21 +104,51 @@ def vocabulary_file():
     return RESULTS / "library/vocabulary.edgewise"
 
 
-def result_files(experiment, methods):
+def index_file(name=FIRST):
+    return WORK / f"index/classes-{name}.json"
+
+
+def images_of(name=FIRST):
+    """The inputs of a job that reads a data set's images."""
+    return {"index_file": index_file(name), "images": unpacked(f"classes-{name}")}
+
+
+def feature_files(descriptor, name=FIRST):
+    return [WORK / f"features/{name}/{descriptor}/shard-{shard}.npy" for shard in SHARDS]
+
+
+def split_count(name):
+    role = f"classes-{name}"
+    is_fixed = not plan.dataset(role) and listed(plan, role).fixed_train is not None
+    return 1 if is_fixed else plan.first("categorization.splits")
+
+
+def result_files(experiment, methods, name=FIRST):
     if experiment == "faces":
         return [WORK / f"faces/{method}/scores.json" for method in methods]
-    splits = range(plan.first("categorization.splits"))
-    return [WORK / f"categorization/{m}/split-{s}.json" for m in methods for s in splits]
+    folders = {WORK / f"categorization/{name}/{m}": m in RECIPES for m in methods}
+    return [
+        folder / f"splits-{splits}.json"
+        for folder, slow in folders.items()
+        for splits in plan.split_runs(folder, split_count(name), 1 if slow else SPLITS_PER_JOB)
+    ]
+
+
+def accuracy_results(name=FIRST, edition=""):
+    return [WORK / f"categorization/{name}{edition}.json"]
 
 
 def edition_results(experiment, edition=""):
+    if experiment == "categorization":
+        return accuracy_results(FIRST, edition)
     return result_files(experiment, ["extended"] if edition else plan.methods(experiment))
 
 
 def sweep_results(setting):
     """Each value of a setting, with its result files."""
     experiment = plan.experiment_of(setting)
-    methods = [plan.methods(experiment, {setting: value}) for value in plan.values(setting)]
+    changes = [{setting: value} for value in plan.values(setting)]
+    methods = [plan.methods("faces", c) if experiment == "faces" else plan.compared(c) for c in changes]
     files = [list(map(str, result_files(experiment, names))) for names in methods]
     return list(zip(plan.values(setting), files))
 
@@ -121,14 +177,18 @@ def reported():
     return plan.reported(set(workflow.dag_settings.targets))
 
 
+def claimed():
+    return [n for n in reported() if n == "faces" or (n in PAPERS and plan.tests_hoc_claims())]
+
+
 def claims_inputs(wildcards):
-    inputs = {name: edition_results(name) for name in reported() if name in PAPERS}
+    inputs = {name: edition_results(name) for name in claimed()}
     if "categorization" in inputs:
         hog, hoc, _ = plan.methods("categorization")
         inputs |= {
-            "index_file": WORK / "index/classes.json",
-            "hog": WORK / f"features/{hog}/shard-0.npy",
-            "hoc": WORK / f"features/{hoc}/shard-0.npy",
+            "index_file": index_file(),
+            "hog": feature_files(hog)[0],
+            "hoc": feature_files(hoc)[0],
         }
     return inputs
 
@@ -136,12 +196,13 @@ def claims_inputs(wildcards):
 def report_inputs(wildcards):
     experiments = reported()
     tables = [table for name in experiments for table in plan.tables(name)]
-    if set(experiments) & set(PAPERS):
+    if claimed():
         tables.append(TABLES / "claims.csv")
     data = []
     if {"categorization", "extended"} & set(experiments):
-        roles = ["classes"] if plan.uses_shipped() else ["classes", "general"]
-        data += [WORK / f"index/{role}.json" for role in roles]
+        data += map(index_file, plan.class_sets)
+        if plan.uses_hoc() and not plan.uses_shipped():
+            data.append(WORK / "index/general.json")
     if {"faces", "extended"} & set(experiments):
         data.append(PATCHES)
     if "detection" in experiments:

@@ -1,7 +1,7 @@
 rule datasets:
     """Download, verify and unpack the data sets, and check users' images."""
     input:
-        [WORK / "index/classes.json"] if "categorization" in plan.experiments() else [],
+        list(map(index_file, plan.class_sets)) if "categorization" in plan.experiments() else [],
         [WORK / "index/general.json"]
         if "categorization" in plan.experiments() and not plan.uses_shipped()
         else [],
@@ -84,16 +84,15 @@ rule unpack_patches:
 
 
 rule index:
-    """List a folder's images, and name those that cannot be read."""
+    """List a folder's images, name those that cannot be read, and find near copies."""
     input:
         lambda wildcards: unpacked(wildcards.role),
-        job_records(),
     output:
         WORK / "index/{role}.json",
     log:
         LOGS / "datasets/index-{role}.log",
     wildcard_constraints:
-        role="general|classes|positives|negatives|vehicles",
+        role=one_of(plan.sources),
     priority: 50
     conda:
         CONDA
@@ -105,9 +104,10 @@ rule index:
         settings=lambda wildcards: {
             "dataset": plan.dataset(wildcards.role),
             "folder": str(plan.folder(wildcards.role)),
-            "listing": listing(plan, wildcards.role),
+            "has_classes": wildcards.role.startswith("classes-"),
             "skip_unreadable": config["skip_unreadable"],
         },
+        listing=lambda wildcards: listing(plan, wildcards.role),
         cache=lambda wildcards, output: CACHE,
         code=code("index.py"),
     script:

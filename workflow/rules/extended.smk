@@ -9,6 +9,7 @@ rule learn_vocabulary:
     """Layer 3: the typical neighbourhoods of the general images."""
     input:
         index_file=WORK / "index/general.json",
+        images=unpacked("general"),
         library=RESULTS / f"library/{plan.first('library.size')}-parts.edgewise",
     output:
         RESULTS / "library/vocabulary.edgewise",
@@ -32,56 +33,10 @@ rule learn_vocabulary:
         "../scripts/learn_vocabulary.py"
 
 
-rule describe_extended:
-    """The extended HoC for a share of the images, through the per-image cache."""
-    input:
-        index_file=WORK / "index/classes.json",
-        vocabulary=vocabulary_file(),
-    output:
-        WORK / "features/extended/shard-{shard}.npy",
-    log:
-        LOGS / "extended/describe-{shard}.log",
-    priority: first_ahead(30)
-    conda:
-        CONDA
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=60,
-    params:
-        settings={"long_side": plan.first("extended.long_side")},
-        shards=len(SHARDS),
-        cache=lambda wildcards, output: CACHE,
-        code=code("describe_extended.py"),
-    script:
-        "../scripts/describe_extended.py"
-
-
-rule inner_products:
-    """The linear kernel of all images, whose descriptors are too long to hold at once."""
-    input:
-        expand(WORK / "features/extended/shard-{shard}.npy", shard=SHARDS),
-    output:
-        WORK / "pairwise/extended/linear.npy",
-    log:
-        LOGS / "extended/inner-products.log",
-    priority: 30
-    conda:
-        CONDA
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=60,
-    params:
-        code=code("inner_products.py"),
-    script:
-        "../scripts/inner_products.py"
-
-
 rule ablate_hoc:
     """What each step gains, by cross-validation inside the first split's training images."""
     input:
-        index_file=WORK / "index/classes.json",
+        **images_of(),
         vocabulary=vocabulary_file(),
     output:
         table=table("ablation_hoc", "Extended"),
@@ -98,8 +53,8 @@ rule ablate_hoc:
     params:
         settings={
             "long_side": plan.first("extended.long_side"),
-            "train_per_class": max(plan.values("categorization.train_per_class")),
-            "seed": config["seed"],
+            "C": plan.first("categorization.C"),
+            "protocol": plan.protocol(),
             "stamp": STAMP,
         },
         code=code("ablate_hoc.py"),
@@ -110,7 +65,6 @@ rule ablate_hoc:
 rule ablate_cof:
     """What each step gains, on patches held out from the training side."""
     input:
-        job_records(),
         patches=PATCHES,
     output:
         table=table("ablation_cof", "Extended"),

@@ -7,7 +7,6 @@ rule faces:
 rule boost:
     """One method on one split."""
     input:
-        job_records(),
         patches=PATCHES,
     output:
         WORK / "faces/{method}/split-{split}.edgewise",

@@ -1,59 +1,99 @@
+def learnt_files(descriptor):
+    """What the workflow learns for a built-in descriptor, in place of what the package ships."""
+    if plain_name(descriptor) == "hoc":
+        return {"library": library_file(descriptor.split("-")[1])}
+    return {"vocabulary": vocabulary_file()} if descriptor == "extended" else {}
+
+
+def own_settings(descriptor):
+    source = plan.own[descriptor]
+    return {"name": descriptor, "source": source, "code": own_code(descriptor, source)}
+
+
+def describing_code(wildcards, script=script_file("describe.py")):
+    return code_of(script, REGISTRY[plain_name(wildcards.descriptor)].module)
+
+
 rule features:
-    """Describe every image with HOG and HoC."""
+    """Describe every image with each descriptor that the methods use."""
     input:
-        expand(
-            WORK / "features/{descriptor}/shard-{shard}.npy",
-            descriptor=plan.methods("categorization")[:2],
-            shard=SHARDS,
-        ),
+        [feature_files(each, name) for name in plan.class_sets for each in plan.descriptors()],
 
 
-rule describe_hog:
-    """HOG for a share of the images, through the per-image cache."""
+rule describe:
+    """A built-in descriptor for a share of the images, through the per-image cache."""
     input:
-        index_file=WORK / "index/classes.json",
+        unpack(lambda wildcards: images_of(wildcards.name) | learnt_files(wildcards.descriptor)),
     output:
-        WORK / "features/hog/shard-{shard}.npy",
+        WORK / "features/{name}/{descriptor}/shard-{shard}.npy",
     log:
-        LOGS / "features/hog-{shard}.log",
-    priority: first_ahead(30)
-    conda:
-        CONDA
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=60,
-    params:
-        settings=config["hog"],
-        shards=len(SHARDS),
-        cache=lambda wildcards, output: CACHE,
-        code=code("describe_hog.py"),
-    script:
-        "../scripts/describe_hog.py"
-
-
-rule describe_hoc:
-    """HoC for a share of the images, through the per-image cache."""
-    input:
-        index_file=WORK / "index/classes.json",
-        library=lambda wildcards: library_file(wildcards.size),
-    output:
-        WORK / "features/hoc-{size}-{variant}/shard-{shard}.npy",
-    log:
-        LOGS / "features/hoc-{size}-{variant}-{shard}.log",
+        LOGS / "features/{name}-{descriptor}-{shard}.log",
     wildcard_constraints:
-        size=r"\d+",
+        descriptor=one_of(REGISTRY) + r"|hoc-\d+-\d+-\d+x\d+",
     priority: first_ahead(30)
     conda:
         CONDA
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=4000,
         runtime=60,
     params:
-        settings=lambda wildcards: plan.hoc_settings(wildcards.variant),
+        settings=lambda wildcards: plan.descriptor_settings(wildcards.descriptor),
+        descriptor=lambda wildcards: plain_name(wildcards.descriptor),
         shards=len(SHARDS),
         cache=lambda wildcards, output: CACHE,
-        code=code("describe_hoc.py"),
+        code=describing_code,
     script:
-        "../scripts/describe_hoc.py"
+        "../scripts/describe.py"
+
+
+rule try_descriptor:
+    """Meet the faults of a user's descriptor before long work starts, and see if it learns."""
+    input:
+        unpack(lambda wildcards: images_of(wildcards.name)),
+    output:
+        WORK / "features/{name}/{descriptor}/traits.json",
+    log:
+        LOGS / "features/{name}-{descriptor}-trial.log",
+    priority: 1000
+    conda:
+        CONDA
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        settings=lambda wildcards: own_settings(wildcards.descriptor),
+        # Any training images will do, so other splits are no reason to describe again.
+        protocol=lambda wildcards, output: plan.protocol(),
+        cache=lambda wildcards, output: CACHE,
+        code=code("try_descriptor.py"),
+    script:
+        "../scripts/try_descriptor.py"
+
+
+rule describe_own:
+    """The same as `describe` for a user's descriptor. One that learns leaves no rows here."""
+    input:
+        unpack(lambda wildcards: images_of(wildcards.name)),
+        traits=rules.try_descriptor.output[0],
+    output:
+        WORK / "features/{name}/{descriptor}/shard-{shard}.npy",
+    log:
+        LOGS / "features/{name}-{descriptor}-{shard}.log",
+    wildcard_constraints:
+        descriptor=one_of(plan.own),
+    priority: 200
+    conda:
+        CONDA
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        settings=lambda wildcards: own_settings(wildcards.descriptor),
+        shards=len(SHARDS),
+        cache=lambda wildcards, output: CACHE,
+        code=code("describe_own.py"),
+    script:
+        "../scripts/describe_own.py"

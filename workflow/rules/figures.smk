@@ -1,3 +1,7 @@
+def drawn(wildcards):
+    return wildcards.suffix[1:] or USUAL_NAME
+
+
 rule figures:
     """Draw every figure, as PNG and PDF."""
     input:
@@ -7,7 +11,7 @@ rule figures:
 rule draw_parts:
     """The library, and an image's way from edges to parts to histogram."""
     input:
-        index_file=WORK / "index/classes.json",
+        **images_of(),
         library=library_file(plan.first("library.size")),
     output:
         library=figure("library", "Categorization"),
@@ -30,15 +34,17 @@ rule draw_parts:
 
 
 rule draw_accuracy:
-    """Accuracy against training size, and the best method's confusion."""
+    """Accuracy against training size, and the last method's confusion."""
     input:
-        index_file=WORK / "index/classes.json",
-        results=edition_results("categorization"),
+        index_file=lambda wildcards: index_file(drawn(wildcards)),
+        results=lambda wildcards: accuracy_results(drawn(wildcards)),
     output:
-        accuracy=figure("accuracy", "Categorization"),
-        confusion=figure("confusion", "Categorization"),
+        accuracy=figure("accuracy{suffix}", "Categorization", "accuracy"),
+        confusion=figure("confusion{suffix}", "Categorization", "confusion"),
     log:
-        LOGS / "figures/accuracy.log",
+        LOGS / "figures/accuracy{suffix}.log",
+    wildcard_constraints:
+        suffix=r"(_[\w-]+)?",
     conda:
         CONDA
     threads: 1
@@ -46,7 +52,10 @@ rule draw_accuracy:
         mem_mb=1000,
         runtime=10,
     params:
-        settings={"as_published": plan.follows_paper("categorization"), "stamp": STAMP},
+        settings=lambda wildcards: {
+            "as_published": drawn(wildcards) == FIRST and plan.follows_paper("categorization"),
+            "stamp": STAMP,
+        },
         code=code("draw_accuracy.py"),
     script:
         "../scripts/draw_accuracy.py"
@@ -95,7 +104,11 @@ rule sweep:
         mem_mb=1000,
         runtime=10,
     params:
-        results=lambda wildcards: sweep_results(wildcards.setting),
+        results=lambda wildcards, output: sweep_results(wildcards.setting),
+        settings=lambda wildcards: {
+            "values": plan.values(wildcards.setting),
+            "splits": plan.config[plan.experiment_of(wildcards.setting)]["splits"],
+        },
         stamp=STAMP,
         code=code("sweep.py"),
     script:

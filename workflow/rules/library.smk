@@ -8,6 +8,7 @@ rule learn_parts:
     """Gabor layer, co-occurrence maps, peaks, counting and selection."""
     input:
         WORK / "index/general.json",
+        unpacked("general"),
     output:
         RESULTS / "library/{size}-parts.edgewise",
     log:

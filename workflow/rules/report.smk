@@ -47,8 +47,7 @@ rule report:
             "stamp": STAMP,
         },
         template=lambda wildcards: (PACKAGE / "reproduction/report/page.html").read_text("utf-8"),
-        experiments=lambda wildcards: reported(),
-        logs=lambda wildcards, output: [str(log) for job in workflow.dag.jobs for log in job.log],
+        sections=lambda wildcards: plan.sections(reported(), bool(claimed())),
         code=code("report.py"),
     script:
         "../scripts/report.py"

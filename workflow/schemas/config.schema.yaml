@@ -36,6 +36,14 @@ properties:
   skip_unreadable: *flag
   shards: *splits
 
+  descriptors:
+    type: object
+    propertyNames: &name {pattern: '^\w[\w-]*$'}
+    additionalProperties: {type: string, pattern: '^\w+(\.\w+)*:\w+$'}
+    description: >-
+      names of letters, digits, _ and -, each with its "module:function", as in {lbp: "mine:make"}
+      for the function make in mine.py
+
   library:
     type: object
     additionalProperties: false
@@ -77,6 +85,16 @@ properties:
     additionalProperties: false
     properties:
       images: *path
+      datasets:
+        type: object
+        propertyNames: *name
+        additionalProperties: *path
+        description: "names of letters, digits, _ and -, each with its folder, as in {trash: data/trashnet}"
+      methods:
+        <<: *list
+        type: [string, array]
+        items: {type: string}
+        description: a list of different methods, as in [hog, hoc+hog, strong]
       train_per_class: &counts
         <<: [*list, *count]
         type: [integer, array]

@@ -1,17 +1,22 @@
 import json
 from pathlib import Path
 
-import numpy as np
-
 from edgewise.reproduction.datasets.index import ImageIndex
-from edgewise.reproduction.experiments.categorization import evaluate_split
+from edgewise.reproduction.experiments.categorization import evaluate_descriptors, stored_block
+from edgewise.reproduction.experiments.own_descriptors import learning_block
+from edgewise.reproduction.experiments.protocol import Protocol
 from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
-    index = ImageIndex.load(snakemake.input.index_file)
-    matrices = {}
-    for file in map(Path, snakemake.input.matrices):
-        matrices.setdefault(file.stem, []).append(np.load(file, mmap_mode="r"))
-    split = int(snakemake.wildcards.split)
-    rows = evaluate_split(matrices, index.labels, index.classes, split, **snakemake.params.settings)
-    Path(snakemake.output[0]).write_text(json.dumps(rows))
+    name, costs, settings = snakemake.params.settings.values()
+    index, cache = ImageIndex.load(snakemake.input.index_file), Path(snakemake.params.cache)
+    blocks = [
+        stored_block(folder)
+        if any(folder.glob("*.npy"))
+        else learning_block(snakemake.params.own[folder.name], index, cache)
+        for folder in map(Path, snakemake.input.matrices)
+    ]
+    splits = range(*map(int, snakemake.wildcards.splits.split("-")))
+    protocol = Protocol(index, **settings)
+    rows = evaluate_descriptors(name, blocks, protocol, splits, costs, snakemake.threads)
+    Path(snakemake.output[0]).write_text(json.dumps(list(rows)))

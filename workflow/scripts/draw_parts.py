@@ -9,6 +9,7 @@ from edgewise.reproduction.logs import logged
 with logged(snakemake.log[0]):
     parts = Parts.load(snakemake.input.library)
     descriptor = HoCDescriptor(parts, **snakemake.params.settings)
-    image = read_image(ImageIndex.load(snakemake.input.index_file).example())
+    index = ImageIndex.load(snakemake.input.index_file)
+    image = read_image(index.example(), scale=index.scale)
     publish(library_figure(parts), snakemake.output.library, snakemake.params.stamp)
     publish(pipeline_figure(image, descriptor), snakemake.output.pipeline, snakemake.params.stamp)

@@ -1,12 +1,8 @@
 from pathlib import Path
 
-import numpy as np
-
+from edgewise.reproduction.experiments.pairwise import write_matrices
 from edgewise.reproduction.logs import logged
-from edgewise.svm.gram import normalise, pairwise
 
 with logged(snakemake.log[0]):
-    rows = np.concatenate([np.load(shard) for shard in snakemake.input])
-    for output in map(Path, snakemake.output):
-        kernel = output.stem
-        np.save(output, pairwise(normalise(rows, kernel), None, kernel, snakemake.threads))
+    is_normalised = snakemake.wildcards.descriptor == "extended"
+    write_matrices(snakemake.input, Path(snakemake.output[0]), is_normalised, snakemake.threads)

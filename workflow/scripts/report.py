@@ -1,19 +1,19 @@
 from pathlib import Path
 
 from edgewise.reproduction.logs import logged
+from edgewise.reproduction.records import Records
 from edgewise.reproduction.report.page import render_page, sections
 from edgewise.reproduction.report.provenance import provenance, stage_costs
 
 with logged(snakemake.log[0]):
     config, stamp = snakemake.params.settings.values()
-    tables, figures, data, captions = (
-        [Path(name) for name in snakemake.input[key]]
-        for key in ("tables", "figures", "data", "captions")
-    )
+    data, captions = ([*map(Path, snakemake.input[key])] for key in ("data", "captions"))
+    results = Path(snakemake.output[0]).parent
+    records = Records(results).behind(snakemake.input)
     page = render_page(
-        sections(snakemake.params.experiments, tables, figures, captions),
-        stage_costs(snakemake.params.logs),
-        provenance(data),
+        sections(snakemake.params.sections, results, captions),
+        stage_costs(records),
+        provenance(records, data),
         config,
         stamp,
     )

@@ -5,5 +5,6 @@ from edgewise.reproduction.datasets.fetch import fetch, write_files
 from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
-    files = fetch(DATASETS[snakemake.wildcards.dataset], **snakemake.params.source)
+    archives, urls = snakemake.params.source.values()
+    files = fetch(DATASETS[snakemake.wildcards.dataset], Path(archives), urls)
     write_files(files, Path(snakemake.output[0]))

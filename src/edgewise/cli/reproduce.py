@@ -1,10 +1,13 @@
 """edgewise reproduce"""
 
 import os
+import re
 import sys
 from pathlib import Path
 
 import click
+
+_DOTTED = re.compile(r"(?:--config=)?(\w+)\.([\w.]+)=(.*)")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -25,6 +28,12 @@ def command(smoke: bool, arguments: tuple[str, ...]) -> None:
         for argument in arguments
         for part in (argument.split("=", 1) if argument.startswith("--configfile") else [argument])
     ]
+    if dotted := next(filter(None, map(_DOTTED.fullmatch, arguments)), None):
+        section, key, value = dotted.groups()
+        raise click.UsageError(
+            f"Snakemake takes no dots in a config key. For {dotted[0]}, "
+            f"write: --config '{section}={{{key}: {value}}}'"
+        )
     if smoke:
         # Snakemake heeds only the last --configfile, so ours joins the user's, ahead of theirs.
         if not {"--configfile", "--configfiles"} & set(passed):

@@ -18,6 +18,8 @@ class Patches(NamedTuple):
     positive: np.ndarray
     official_test: np.ndarray
     """True for the test side of the data set's own split; all False if it has none."""
+    groups: np.ndarray | None = None
+    """Of near copies among users' patches. CBCL has none, so that its protocol is the paper's."""
 
     def split(
         self, seed: int, number: int | None, train_positives: int = 0, train_negatives: int = 0
@@ -31,10 +33,14 @@ class Patches(NamedTuple):
                 f"Training on {train_positives} of {positives} positives and {train_negatives} of "
                 f"{negatives} negatives leaves a class with none to test on."
             )
-        return two_class_split(self.positive, train_positives, train_negatives, seed, number)
+        sizes = train_positives, train_negatives
+        split = two_class_split(self.positive, *sizes, seed, number, self.groups)
+        if len(np.unique(self.positive[split.test])) < 2:
+            raise InputError("A class's patches are all near copies, so none is left to test on.")
+        return split
 
     def save(self, path: str | Path) -> None:
-        np.savez(path, **self._asdict())
+        np.savez(path, **{k: v for k, v in self._asdict().items() if v is not None})
 
     @classmethod
     def load(cls, path: str | Path) -> "Patches":

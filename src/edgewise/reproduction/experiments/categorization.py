@@ -1,56 +1,49 @@
-"""The HoC paper's protocol, for one method on one split."""
+"""The HoC paper's classifier, for any descriptors side by side, on each kernel they allow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from edgewise.evaluation.cross_validation import choose_c
-from edgewise.evaluation.metrics import confusion_counts, mean_class_accuracy
-from edgewise.evaluation.splits import per_class_split
-from edgewise.io.folders import check_classes
-from edgewise.svm.gram import split_kernels
+from edgewise.reproduction.experiments.protocol import Protocol, Trial
+from edgewise.svm.gram import KERNELS, combine, submatrix, training_scales
 from edgewise.svm.one_vs_rest import fit_one_vs_rest
 
+Block = Callable[[Trial], Mapping[str, Callable[[], np.ndarray]]]
+"""For each kernel that a descriptor allows, how to get its (train + test, train) matrix."""
 
-def evaluate_split(
-    matrices: Mapping[str, Sequence[np.ndarray]],
-    labels: np.ndarray,
-    classes: Sequence[str],
-    split: int,
-    *,
+
+def stored_block(folder: str | Path) -> Block:
+    """The block of a descriptor whose matrices over all images lie in this folder."""
+    matrices = {file.stem: np.load(file, "r") for file in Path(folder).glob("*.npy")}
+
+    def block(trial: Trial) -> dict[str, Callable[[], np.ndarray]]:
+        rows = np.concatenate([trial.train, trial.test])
+        return {k: partial(submatrix, matrix, rows, trial.train) for k, matrix in matrices.items()}
+
+    return block
+
+
+def evaluate_descriptors(
     name: str,
-    train_sizes: Sequence[int],
-    test_per_class: int,
+    blocks: Sequence[Block],
+    protocol: Protocol,
+    splits: range,
     costs: Sequence[float],
-    seed: int,
-) -> list[dict[str, Any]]:
-    """A row for each kernel and training size, with the mean of the per-class accuracies.
-
-    `matrices` holds, for each kernel, each descriptor's pairwise matrix over all images.
-    """
-    check_classes(labels, classes, least=max(train_sizes) + 1)
-    rows = []
-    for kernel, blocks in matrices.items():
-        for size in train_sizes:
-            train, test = per_class_split(labels, size, test_per_class, seed, split)
-            train_gram, test_gram = split_kernels(blocks, kernel, train, test)
-            cost = choose_c(train_gram, labels[train], costs, seed=[seed, split])
-            machines = fit_one_vs_rest(train_gram, labels[train], cost)
-            true, predicted = labels[test], machines.decision(test_gram).argmax(axis=1)
-            counts = confusion_counts(true, predicted, len(classes))
-            rows.append(
-                {
-                    "descriptor": name,
-                    "kernel": kernel,
-                    "train_per_class": size,
-                    "split": split,
-                    "accuracy": 100 * mean_class_accuracy(counts),
-                    "C": cost,
-                    "classes": len(classes),
-                    "test_to_train": len(test) / len(train),
-                    "true": true.tolist(),
-                    "predicted": predicted.tolist(),
-                }
-            )
-    return rows
+    threads: int = 1,
+) -> Iterator[dict[str, Any]]:
+    """A row for each split, training size and kernel."""
+    for trial in protocol.trials(splits):
+        offered = [block(trial) for block in blocks]
+        labels, groups = protocol.index.labels[trial.train], protocol.index.groups_of(trial.train)
+        count, seed = len(labels), [protocol.seed, trial.split]
+        for kernel in (k for k in KERNELS if all(k in matrices for matrices in offered)):
+            parts = [matrices[kernel]() for matrices in offered]
+            gram = combine(parts, training_scales([p[:count] for p in parts], kernel), kernel)
+            cost = choose_c(gram[:count], labels, costs, seed=seed, threads=threads, groups=groups)
+            machines = fit_one_vs_rest(gram[:count], labels, cost, threads)
+            predicted = machines.decision(gram[count:], threads).argmax(axis=1)
+            yield protocol.row(trial, name, kernel, predicted) | {"C": cost}

@@ -49,6 +49,7 @@ def hoc_ablation(
     descriptor: ExtendedDescriptor,
     C: float = 10,
     threads: int = 1,
+    groups: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """A row a step: `step`, `accuracy`, `ms_per_image` and `size`, from uint8 RGB or grey images.
 
@@ -59,8 +60,12 @@ def hoc_ablation(
     rows = []
     for steps in _histogram_steps, _third_layer_steps:
         for step in steps(images, descriptor, threads):
-            decisions = held_out_decisions(step.gram, labels, C, FOLDS, threads=threads)
-            counts = confusion_counts(labels, decisions.argmax(axis=1), decisions.shape[1])
+            decisions = held_out_decisions(
+                step.gram, labels, C, FOLDS, threads=threads, groups=groups
+            )
+            held = ~np.isnan(decisions[:, 0])
+            predicted = decisions[held].argmax(axis=1)
+            counts = confusion_counts(labels[held], predicted, decisions.shape[1])
             milliseconds = _milliseconds(step.describe, images)
             rows.append((step.name, 100 * mean_class_accuracy(counts), milliseconds, step.size))
     return pd.DataFrame(rows, columns=["step", "accuracy", "ms_per_image", "size"])

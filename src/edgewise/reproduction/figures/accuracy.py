@@ -1,11 +1,15 @@
 """Results against training size, or against a swept setting, with their spread over splits."""
 
+from itertools import cycle
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from edgewise.figures.style import COLOURS, new_figure, styled
+from edgewise.figures.style import COLOURS, new_figure, plain, styled
 from edgewise.reproduction.experiments.published import CALTECH_ACCURACY, NAMES
+
+Styles = dict[str, tuple[str, str]]
 
 _ACCURACY = "Mean per-class accuracy (%)"
 
@@ -16,15 +20,16 @@ def accuracy_figure(rows: pd.DataFrame, with_paper: bool) -> Figure:
     figure = new_figure(3.0)
     kernels = rows.groupby("kernel", sort=False)
     panels = figure.subplots(1, len(kernels), sharey=True, squeeze=False)[0]
+    styles = _styles(rows["descriptor"])
     for axes, (kernel, part) in zip(panels, kernels, strict=True):
-        _draw_lines(axes, part, "train_per_class", "accuracy", "descriptor")
-        axes.set(title=f"{NAMES[kernel]} kernel", xlabel="Training images a class")
-    if with_paper:
-        for colour, accuracy in zip(COLOURS, CALTECH_ACCURACY.values(), strict=False):
-            panels[-1].plot(30.8, accuracy, "<", color=colour, markerfacecolor="white")
-        panels[-1].plot([], [], "<", color="grey", markerfacecolor="white", label="Paper, at 30")
+        _draw_lines(axes, part, "train_per_class", "accuracy", "descriptor", styles)
+        axes.set(title=f"{NAMES.get(kernel, kernel)} kernel", xlabel="Training images a class")
+        if with_paper and kernel == "rbf-chi2":
+            for name in styles.keys() & CALTECH_ACCURACY.keys():
+                axes.plot(30.8, CALTECH_ACCURACY[name], "<", color=styles[name][0], mfc="white")
+            axes.plot([], [], "<", color="grey", mfc="white", label="Paper, at 30")
     panels[0].set_ylabel(_ACCURACY)
-    panels[-1].legend(loc="lower right")
+    _add_legend(figure)
     return figure
 
 
@@ -32,32 +37,54 @@ def accuracy_figure(rows: pd.DataFrame, with_paper: bool) -> Figure:
 def sweep_figure(rows: pd.DataFrame, setting: str) -> Figure:
     """Results at the largest training size, or the most rounds, for each value of `setting`."""
     figure = new_figure(2.8)
-    panels = figure.subplots(1, 2)
+    count = rows["kernel"].nunique() if "accuracy" in rows else 2
+    panels = figure.subplots(1, count, squeeze=False)[0]
     rows = rows.sort_values(setting, kind="stable").astype({setting: str})  # evenly spaced
     if "accuracy" in rows:
         largest = rows[rows["train_per_class"] == rows["train_per_class"].max()]
         for axes, (kernel, part) in zip(panels, largest.groupby("kernel"), strict=True):
-            _draw_lines(axes, part, setting, "accuracy", "descriptor")
-            axes.set(title=f"{NAMES[kernel]} kernel", ylabel=_ACCURACY)
+            _draw_lines(axes, part, setting, "accuracy", "descriptor", _styles(rows["descriptor"]))
+            axes.set(title=f"{NAMES.get(kernel, kernel)} kernel", ylabel=_ACCURACY)
     else:
         longest = rows[(rows["rounds"] == rows["rounds"].max()) & (rows["protocol"] == "paper")]
         for axes, rate in zip(panels, ("fp_at_tp99", "fn_at_tn99"), strict=True):
-            _draw_lines(axes, longest, setting, rate, "features")
+            _draw_lines(axes, longest, setting, rate, "features", _styles(rows["features"]))
             axes.set_ylabel(NAMES[rate])
     for axes in panels:
         axes.set_xlabel(setting)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    _add_legend(figure)
     return figure
 
 
-def _draw_lines(axes: Axes, rows: pd.DataFrame, x: str, y: str, method: str) -> None:
+def _styles(methods: pd.Series) -> Styles:
+    """Each method's colour and marker, the same in every panel."""
+    return dict(zip(methods.unique(), zip(cycle(COLOURS), cycle("os^Dv")), strict=False))
+
+
+def _add_legend(figure: Figure) -> None:
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=6)
+
+
+def _draw_lines(
+    axes: Axes, rows: pd.DataFrame, x: str, y: str, method: str, styles: Styles
+) -> None:
     """A line for each method through the means, with bars of one standard deviation."""
-    methods = rows.groupby(method, sort=False)
-    for colour, marker, (name, part) in zip(COLOURS, "os^", methods, strict=False):
+    for place, (name, part) in enumerate(rows.groupby(method, sort=False)):
+        colour, marker = styles[name]
         values = part.groupby(x, sort=False)[y]
         mean, spread = values.mean(), values.std().fillna(0)
+        if rows[x].nunique() == 1:  # No line to follow, so the methods stand side by side.
+            places = [place]
+            axes.set(xticks=[(rows[method].nunique() - 1) / 2], xticklabels=mean.index, xmargin=0.3)
+        else:
+            places = list(mean.index)
+            axes.set_xticks(places)
         axes.errorbar(
-            list(mean.index),
+            places,
             mean,
             spread,
             fmt=f"-{marker}",
@@ -65,7 +92,6 @@ def _draw_lines(axes: Axes, rows: pd.DataFrame, x: str, y: str, method: str) -> 
             ms=3.5,
             lw=1.2,
             capsize=2,
-            label=NAMES[name],
+            label=plain(NAMES.get(name, name)),
         )
-        axes.set_xticks(list(mean.index))
     axes.grid(axis="y", linewidth=0.4, alpha=0.5)

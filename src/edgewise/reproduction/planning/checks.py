@@ -1,42 +1,75 @@
-"""Refuse, before any job starts, what the schema cannot see: folders and impossible splits."""
+"""Refuse, before any job starts, what the schema cannot see: names, folders and splits."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
 from edgewise.errors import InputError
 from edgewise.reproduction.datasets.catalogue import DATASETS
-from edgewise.reproduction.planning.plan import Plan
+from edgewise.reproduction.planning.methods import RECIPES, check_methods
+from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
+from edgewise.reproduction.planning.triggers import listed, own_code
+from edgewise.reproduction.report.contents import CONTENTS
 
 # Each pairwise matrix takes 4 bytes for every pair of images: 1.6 GB at this limit.
 MAX_IMAGES = 20_000
 
-_KEYS = {
-    "general": "library.images",
-    "classes": "categorization.images",
-    "positives": "faces.patches.positives",
-    "negatives": "faces.patches.negatives",
-}
 _DATASETS = {"general": "bsds500", "classes": "caltech101"}
 
 
 def check_plan(plan: Plan) -> None:
-    for role, key in _KEYS.items():
+    check_methods(plan.values("categorization.methods"), plan.own)
+    for name in set(plan.descriptors()) & set(plan.own):
+        own_code(name, plan.own[name])
+    _check_names(plan)
+    for role, key in _keys(plan).items():
         if name := plan.dataset(role):
-            if name.removeprefix("demo-") != _DATASETS.get(role):
+            if name.removeprefix("demo-") != _DATASETS.get(role.split("-")[0]):
                 raise InputError(f"{key} cannot be the data set {name}. For a folder, say ./{name}")
-        elif role in plan.sources:
+        else:
             _check_folder(plan, plan.folder(role), key)
+        if role.startswith("classes-"):
+            _check_classes(plan, role, key)
     if len(plan.values("categorization.C")) > 1 and 1 in plan.values(
         "categorization.train_per_class"
     ):
         raise InputError("Choosing among categorization.C needs a train_per_class of 2 or more.")
-    _check_sizes(plan, "categorization.train_per_class", _class_sizes(plan))
-    for role, size in _patch_counts(plan).items():
-        _check_sizes(plan, f"faces.train_{role}", {role: size})
+    for role in ("positives", "negatives"):
+        public = plan.dataset("patches")
+        size = DATASETS[public].smallest.get(role) if public else len(listed(plan, role).paths)
+        _check_sizes(plan, f"faces.train_{role}", {role: size} if size else {})
+
+
+def _keys(plan: Plan) -> dict[str, str]:
+    """The config key of each role that users can give a folder for."""
+    named = plan.config["categorization"]["datasets"]
+    keys = {"general": "library.images"}
+    keys |= {role: f"faces.patches.{role}" for role in ("positives", "negatives")}
+    for name in plan.class_sets:
+        keys[f"classes-{name}"] = (
+            f"categorization.{f'datasets.{name}' if name in named else 'images'}"
+        )
+    return {role: key for role, key in keys.items() if role in plan.sources}
+
+
+def _check_names(plan: Plan) -> None:
+    """A data set's name is also that of its table, and of its column in the comparison."""
+    section = plan.config["categorization"]
+    if section["images"] not in DATASETS and USUAL_NAME in section["datasets"]:
+        raise InputError(
+            f"categorization.images and categorization.datasets.{USUAL_NAME} would share a table. "
+            "Give your folder a name in categorization.datasets."
+        )
+    taken = {table for contents in CONTENTS.values() for table in contents.tables} - {USUAL_NAME}
+    taken |= {"claims", "comparison", "differences", "method", "kernel", "mean", "all"}
+    for name in plan.class_sets:
+        if name.lower() in taken or re.fullmatch("sweep_.*|.*_extended", name.lower()):
+            raise InputError(f"categorization.datasets: the name {name} is taken. Choose another.")
+        taken.add(name.lower())  # Some file systems ignore case.
 
 
 def _check_folder(plan: Plan, folder: Path, key: str) -> None:
-    if not folder.is_dir():
+    if not folder.exists():
         raise InputError(f"{key}: there is no folder {folder}.")
     ours = [plan.results, Path(".snakemake")]
     ours += [plan.resources / name for name in ("archives", "cache", "datasets")]
@@ -49,27 +82,28 @@ def _check_folder(plan: Plan, folder: Path, key: str) -> None:
             )
 
 
-def _class_sizes(plan: Plan) -> dict[str, int]:
-    if name := plan.dataset("classes"):
-        return DATASETS[name].smallest
-    from edgewise.io.folders import check_classes, list_classes
+def _check_classes(plan: Plan, role: str, key: str) -> None:
+    if name := plan.dataset(role):
+        _check_sizes(plan, "categorization.train_per_class", DATASETS[name].smallest)
+        return
+    from edgewise.io.folders import check_classes
 
-    paths, labels, classes = list_classes(plan.folder("classes"))
-    check_classes(labels, classes)
-    if len(paths) > MAX_IMAGES:
+    index = listed(plan, role)
+    if len(index.paths) > MAX_IMAGES and plan.descriptors():
         raise InputError(
-            f"categorization.images holds {len(paths):,} images, and the workflow takes up to "
-            f"{MAX_IMAGES:,}. `edgewise train` takes more."
+            f"{key} holds {len(index.paths):,} images, and descriptors are compared on up to "
+            f"{MAX_IMAGES:,}. The method strong, alone, takes more."
         )
-    return dict(Counter(classes[label] for label in labels))
-
-
-def _patch_counts(plan: Plan) -> dict[str, int]:
-    if name := plan.dataset("patches"):
-        return DATASETS[name].smallest
-    from edgewise.io.folders import list_images
-
-    return {role: len(list_images(plan.folder(role))) for role in ("positives", "negatives")}
+    try:
+        check_classes(index.labels[: index.fixed_train], index.classes)
+        if index.fixed_train is None:
+            sizes = Counter(index.classes[label] for label in index.labels)
+            _check_sizes(plan, "categorization.train_per_class", sizes)
+            recipes = set(plan.compared()) & set(RECIPES)
+            if recipes and 1 in plan.values("categorization.train_per_class"):
+                raise InputError(f"{min(recipes)} needs a train_per_class of 2 or more.")
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
 
 
 def _check_sizes(plan: Plan, key: str, sizes: dict[str, int]) -> None:

@@ -1,12 +1,21 @@
 """From the config to the things that jobs are named after: sources, variants and sweeps."""
 
+import re
+from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from edgewise.reproduction.datasets.catalogue import DATASETS
+from edgewise.reproduction.planning import WORKFLOW
+from edgewise.reproduction.planning.methods import PAPER, RECIPES, plain_name
 from edgewise.reproduction.planning.schema import Config
+from edgewise.reproduction.records import Records
 from edgewise.reproduction.report.contents import CONTENTS
 from edgewise.runtime.fingerprint import PACKAGE
+
+USUAL_NAME = "caltech101"
+"""What the results of `categorization.images` are named, whatever images those are."""
 
 # The settings that take a list of values, by experiment, in the order of a variant's name.
 SWEEPS = {
@@ -40,9 +49,13 @@ class Plan:
         self.resources = Path(config["resources"]).expanduser()
         self.results = Path(config["results"]).expanduser()
         patches = config["faces"]["patches"]
+        self.own: dict[str, str] = config["descriptors"]
+        """Users' descriptors, each as "module:function"."""
+        self.class_sets = _class_sets(config["categorization"])
+        """The data sets of categorization, by name. The first serves where only one can."""
         self.sources: dict[str, str] = {
             "general": config["library"]["images"],
-            "classes": config["categorization"]["images"],
+            **{f"classes-{name}": source for name, source in self.class_sets.items()},
             "vehicles": config["detection"]["data"],
             **(patches if isinstance(patches, dict) else {"patches": patches}),
         }
@@ -79,8 +92,21 @@ class Plan:
         asked = self.config["experiments"]
         if asked != "auto":
             return asked if isinstance(asked, list) else [asked]
-        roles = {"categorization": "classes", "faces": "patches"}
-        return [name for name, role in roles.items() if not self.dataset(role)] or list(roles)
+        brought = {
+            "categorization": self.compares() or not self.has_public_classes(),
+            "faces": not self.dataset("patches"),
+        }
+        return [name for name in brought if brought[name]] or list(brought)
+
+    def compares(self) -> bool:
+        """Whether categorization goes beyond the paper's three methods on one data set."""
+        return len(self.class_sets) > 1 or set(self.values("categorization.methods")) != set(PAPER)
+
+    def has_public_classes(self) -> bool:
+        return any(source in DATASETS for source in self.class_sets.values())
+
+    def tests_hoc_claims(self) -> bool:
+        return set(PAPER) <= set(self.values("categorization.methods"))
 
     def reported(self, targets: set[str]) -> list[str]:
         """The report is one page for a results folder, so it keeps what was run there before."""
@@ -94,12 +120,51 @@ class Plan:
         return [name for name in CONTENTS if name in asked]
 
     def tables(self, experiment: str) -> list[Path]:
-        names = [*CONTENTS[experiment].tables, *(f"sweep_{key}" for key in self.swept(experiment))]
+        names = self._for_each_set(CONTENTS[experiment].tables)
+        if experiment == "categorization" and self.compares():
+            names = ["comparison", "differences", *names]
+        names += [f"sweep_{key}" for key in self.swept(experiment)]
         return [self.results / "tables" / f"{name}.csv" for name in names]
 
     def figures(self, experiment: str) -> list[Path]:
-        names = [*CONTENTS[experiment].figures, *(f"sweep_{key}" for key in self.swept(experiment))]
+        names = list(CONTENTS[experiment].figures)
+        if experiment == "categorization":
+            each = ("accuracy", "confusion")
+            names = [name for name in names if name not in each and self.uses_hoc()]
+            names += [kind + figure_suffix(name) for name in self.class_sets for kind in each]
+        names += [f"sweep_{key}" for key in self.swept(experiment)]
         return [self.results / "figures" / f"{name}.png" for name in names]
+
+    def _for_each_set(self, tables: Iterable[str]) -> list[str]:
+        return [
+            table.replace(USUAL_NAME, name)
+            for table in tables
+            for name in (self.class_sets if table.startswith(USUAL_NAME) else [USUAL_NAME])
+        ]
+
+    def sections(self, experiments: list[str], claims: bool) -> dict[str, list[tuple[str, str]]]:
+        """The report's titles, each with its files in the results folder and their captions."""
+        files = {"Claims and verdicts": [self.results / "tables/claims.csv"] * claims}
+        sweeps = []
+        for name in experiments:
+            found = [*self.figures(name), *self.tables(name)]
+            sweeps += [file for file in found if file.stem.startswith("sweep_")]
+            found.sort(key=lambda file: file.stem not in ("comparison", "differences"))
+            files[CONTENTS[name].title] = [file for file in found if file not in sweeps]
+        files["Sweeps"] = sorted(sweeps, key=lambda file: file.stem)
+        return {
+            title: [(f"{file.parent.name}/{file.name}", self._caption(file)) for file in found]
+            for title, found in files.items()
+            if found
+        }
+
+    def _caption(self, file: Path) -> str:
+        """The name of a table's or figure's caption in workflow/report/."""
+        stem, suffix = file.stem, "_table" if file.suffix == ".csv" else ""
+        if suffix and {stem, stem.removesuffix("_extended")} & set(self.class_sets):
+            return USUAL_NAME + suffix
+        has_own = (WORKFLOW / "report" / f"{stem}{suffix}.rst").exists()
+        return (stem if has_own else stem.split("_")[0]) + suffix
 
     def shipped(self, name: str) -> Path:
         return PACKAGE / "hoc" / "data" / f"{name}.edgewise"
@@ -114,7 +179,7 @@ class Plan:
         """Users' own classes need no download to relearn exactly what the package ships."""
         library = self.config["library"]
         as_shipped = (library["images"], library["count"], library["long_side"])
-        return not self.dataset("classes") and as_shipped == ("bsds500", 250, 300)
+        return not self.has_public_classes() and as_shipped == ("bsds500", 250, 300)
 
     def follows_paper(self, experiment: str) -> bool:
         size, most = {
@@ -122,16 +187,22 @@ class Plan:
             "faces": ("faces.rounds", 200),
         }[experiment]
         return (
-            all(self.first(key) == value for key, value in _PROTOCOLS[experiment].items())
+            all(self._first_or_set(key) == value for key, value in _PROTOCOLS[experiment].items())
             and max(self.values(size)) == most
             and self.config[experiment]["splits"] > 1
         )
 
+    def _first_or_set(self, key: str) -> Any:
+        is_set = key == "categorization.images"
+        return next(iter(self.class_sets.values())) if is_set else self.first(key)
+
     def swept(self, experiment: str) -> list[str]:
+        if experiment == "categorization" and not self.uses_hoc():
+            return []
         return [key for key in SWEEPS.get(experiment, ()) if len(self.values(key)) > 1]
 
     def methods(self, experiment: str, change: Config | None = None) -> list[str]:
-        """The methods compared, each named by the settings that it depends on.
+        """A paper's methods, each named by the settings that it depends on.
 
         Equal settings give equal names, which is how a sweep shares work with the main run.
         """
@@ -141,24 +212,55 @@ class Plan:
         hoc = "hoc-{}-{}-{}".format(*values)
         return ["hog", hoc, f"{hoc}+hog"]
 
+    def variant(self, method: str, change: Config | None = None) -> str:
+        """A method of categorization as its work files are named."""
+        hoc = self.methods("categorization", change)[1]
+        return "+".join(hoc if part == "hoc" else part for part in method.split("+"))
+
+    def compared(self, change: Config | None = None) -> list[str]:
+        return [self.variant(method, change) for method in self.values("categorization.methods")]
+
+    def descriptors(self) -> list[str]:
+        """Those that the compared methods are made of."""
+        parts = (part for method in self.compared() for part in method.split("+"))
+        return [part for part in dict.fromkeys(parts) if part not in RECIPES]
+
+    def uses_hoc(self) -> bool:
+        return "hoc" in map(plain_name, self.descriptors())
+
+    def split_runs(self, folder: Path, count: int, size: int) -> list[str]:
+        """Runs "START-STOP" of up to `size` splits, a job each, that cover the first `count`.
+
+        Runs made before, as `folder`/splits-START-STOP.*, are kept, so only new splits are run.
+        The last may therefore reach past `count`.
+        """
+        made = (re.match(r"splits-(\d+)-(\d+)\.", n) for n in Records(self.results).listed(folder))
+        stops = {int(found[1]): int(found[2]) for found in made if found}
+        ends = [0]
+        while ends[-1] < count:
+            ends.append(stops.get(ends[-1], min(ends[-1] + size, count)))
+        return [f"{start}-{stop}" for start, stop in pairwise(ends)]
+
     def archive_source(self, dataset: str) -> Config:
         given = self.config["archives"]
         if given and not dataset.startswith("demo-"):
-            return {"archives": Path(given).expanduser(), "urls": ()}
+            return {"archives": str(Path(given).expanduser()), "urls": ()}
         urls = self.config["mirrors"].get(dataset, DATASETS[dataset].urls)
-        return {"archives": self.resources / "archives", "urls": urls}
+        return {"archives": str(self.resources / "archives"), "urls": urls}
 
-    def kernels(self, method: str) -> list[str]:
-        return ["linear"] if method == "extended" else ["linear", "rbf-chi2"]
-
-    def categorization_settings(self, method: str) -> Config:
+    def protocol(self) -> Config:
         return {
-            "name": "+".join(part.split("-")[0] for part in method.split("+")),
             "train_sizes": sorted(self.values("categorization.train_per_class")),
             "test_per_class": self.first("categorization.test_per_class"),
-            "costs": sorted(self.values("categorization.C")),
             "seed": self.config["seed"],
         }
+
+    def descriptor_settings(self, variant: str) -> Config:
+        """For a built-in descriptor; one that the config has no keys for keeps its defaults."""
+        if plain_name(variant) == "hoc":
+            return self.hoc_settings(variant)
+        known = {"hog": self.config["hog"], "extended": self.given("extended", "long_side")}
+        return known.get(variant, {})
 
     def hoc_settings(self, name: str) -> Config:
         *_, long_side, partitions = name.split("-")
@@ -197,3 +299,15 @@ class Plan:
             return {"seed": self.config["seed"], "number": None}
         sizes = {key: self.config["faces"][key] for key in ("train_positives", "train_negatives")}
         return {"seed": self.config["seed"], "number": int(name), **sizes}
+
+
+def figure_suffix(name: str) -> str:
+    """What follows "accuracy" and "confusion" in the names of a data set's figures."""
+    return "" if name == USUAL_NAME else f"_{name}"
+
+
+def _class_sets(section: Config) -> dict[str, str]:
+    images, named = section["images"], section["datasets"]
+    if not named or images not in DATASETS:
+        return {USUAL_NAME: images} | named
+    return named

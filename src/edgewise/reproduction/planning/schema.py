@@ -2,15 +2,17 @@
 
 import difflib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import yaml
 from jsonschema import Draft202012Validator
+from snakemake.utils import update_config
 
 from edgewise.errors import InputError
-from edgewise.reproduction.planning import WORKFLOW
+from edgewise.reproduction.planning import ROOT, WORKFLOW
 
 Config = dict[str, Any]
 
@@ -19,9 +21,12 @@ _WORDS = {"true": True, "false": False, "null": None}
 
 
 def validated(config: Config) -> Config:
-    """A copy with typed values and sorted keys, so that equal settings compare equal."""
+    """A copy with all defaults, typed values and sorted keys, so that equal settings are equal."""
     schema = yaml.load(_SCHEMA.read_text(), yaml.CSafeLoader)
-    config = _typed(config, schema)
+    # A workflow that loads ours as a module passes its own config, and no `configfile` is read.
+    whole = yaml.load((ROOT / "config" / "config.yaml").read_text("utf-8"), yaml.CSafeLoader)
+    update_config(whole, config)
+    config = _typed(whole, schema)
     if faults := list(_faults(config, schema, "")):
         raise InputError("\n".join(faults))
     return config
@@ -29,6 +34,8 @@ def validated(config: Config) -> Config:
 
 def _typed(value: Any, schema: Config) -> Any:
     """Snakemake hands over `1e-3`, and whatever is nested in `--config`, as text."""
+    if "propertyNames" in schema and isinstance(value, dict | None):
+        return {str(name): item for name, item in (value or {}).items()}  # In the user's order.
     if isinstance(value, dict):
         known = schema.get("properties", {})
         return {key: _typed(value[key], known.get(key, {})) for key in sorted(value, key=str)}
@@ -62,3 +69,30 @@ def _faults(value: Any, schema: Config, name: str) -> Iterator[str]:
     elif not Draft202012Validator(schema).is_valid(value):
         wanted = schema.get("description") or f"a section with keys from: {', '.join(known or ())}"
         yield f"Config key {name} must be {wanted}, not {value!r}."
+
+
+def check_nothing_dropped(files: Iterable[str | Path], arguments: Sequence[str]) -> None:
+    """Of a key or an option that is given twice, Snakemake keeps the last without a word."""
+    given = [argument.split("=")[0] for argument in arguments]
+    for spellings in ("--config", "-C"), ("--configfile", "--configfiles"):
+        if sum(map(given.count, spellings)) > 1:
+            raise InputError(
+                f"{spellings[0]} is given twice, and Snakemake would drop the first. "
+                f"Give it once, with all its values: {spellings[0]} FIRST SECOND"
+            )
+    for file in files:
+        with suppress(yaml.YAMLError):  # Snakemake could read it, as JSON with tabs.
+            _check_keys(yaml.compose(Path(file).read_bytes(), yaml.CSafeLoader), file, "")
+
+
+def _check_keys(node: yaml.Node | None, file: str | Path, prefix: str) -> None:
+    lines: dict[str, int] = {}
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        name, line = f"{prefix}{key.value}", key.start_mark.line + 1
+        if name in lines:
+            raise InputError(
+                f"{file} has {name} twice, on lines {lines[name]} and {line}, and the first would "
+                "be dropped. Merge them."
+            )
+        lines[name] = line
+        _check_keys(value, file, f"{name}.")

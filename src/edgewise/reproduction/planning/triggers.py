@@ -2,48 +2,73 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from modulefinder import ModuleFinder
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from edgewise.reproduction.planning import WORKFLOW
+from edgewise.errors import InputError
 from edgewise.reproduction.planning.plan import Plan
-from edgewise.runtime.fingerprint import code_digest
+from edgewise.runtime.fingerprint import code_digest, module_file
 from edgewise.runtime.versions import library_versions
 
-
-def code(script: str) -> Callable[[object], str]:
-    """Changes with the syntax of a script and of all that it imports, but not with comments."""
-    return lambda wildcards: _code(script)
+if TYPE_CHECKING:
+    from edgewise.reproduction.datasets.index import ImageIndex
 
 
 @cache
-def _code(script: str) -> str:
-    return " ".join([code_digest(WORKFLOW / "scripts" / script), *library_versions().values()])
+def code_of(script: str, *modules: str) -> str:
+    """Changes with the syntax of a script and of all that it imports, but not with comments.
+
+    `modules` are those that it imports by name at run time.
+    """
+    files = [Path(script), *filter(None, map(module_file, modules))]
+    return " ".join([code_digest(*files), *library_versions().values()])
+
+
+@cache
+def own_code(name: str, source: str) -> str:
+    """The same for a user's "module:function", with its imports from the working folder."""
+    module, here = source.split(":")[0], [str(Path.cwd())]
+    top = module.split(".")[0]
+    try:
+        if PathFinder.find_spec(top, here):
+            finder = ModuleFinder(here)
+            finder.run_script(_local_file(module))
+            files = [vars(found)["__file__"] for found in finder.modules.values()]
+        elif spec := find_spec(module):
+            files = [spec.origin]
+        else:
+            raise ModuleNotFoundError(f"no module named {module!r} is in {here[0]} or installed")
+        return code_digest(*(Path(file) for file in files if str(file).endswith(".py")))
+    except (ImportError, OSError, SyntaxError) as error:
+        raise InputError(f"The descriptor {name} ({source}) cannot be imported: {error}") from None
+
+
+def _local_file(module: str) -> str:
+    path = Path(*module.split("."))
+    return str(path / "__init__.py" if (path / "__init__.py").exists() else f"{path}.py")
+
+
+@cache
+def listed(plan: Plan, role: str) -> "ImageIndex":
+    """The images in a user's folder, by their names alone."""
+    from edgewise.reproduction.datasets.indexing import list_folder
+
+    return list_folder(plan.folder(role), role.startswith("classes-"))
 
 
 def listing(plan: Plan, role: str) -> str:
     """Changes when an image below the role's folder is added, removed, renamed or written to."""
-    folder = plan.folder(role)
     if plan.dataset(role):
-        return _digest(_changed_since_unpacking(folder))
-    from edgewise.io.folders import list_images
-
-    return _digest(list_images(folder))
-
-
-def job_records() -> Path:
-    """A file as old as Snakemake's records of past jobs.
-
-    Without those records it cannot see a changed param. As an input, this file turns their loss
-    into a rerun rather than a stale result.
-    """
-    marker = Path(".snakemake") / "edgewise-records"
-    if not marker.exists():
-        marker.parent.mkdir(exist_ok=True)
-        marker.touch()
-    return marker
+        return _digest(_changed_since_unpacking(plan.folder(role)))
+    index = listed(plan, role)
+    # Labels can come from a file, such as an export's _classes.csv.
+    return _digest(index.paths, repr((index.labels.tolist(), index.classes, index.fixed_train)))
 
 
 def _changed_since_unpacking(folder: Path) -> list[str]:
@@ -62,8 +87,8 @@ def _changed_since_unpacking(folder: Path) -> list[str]:
     return [] if untouched else sorted(paths)
 
 
-def _digest(paths: Iterable[str | Path]) -> str:
-    digest = hashlib.sha256()
+def _digest(paths: Iterable[str | Path], besides: str = "") -> str:
+    digest = hashlib.sha256(besides.encode())
     for path in paths:
         digest.update(os.fsencode(path))
         with suppress(OSError):  # The index job names a broken link.

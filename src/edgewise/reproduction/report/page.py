@@ -10,7 +10,6 @@ import yaml
 from jinja2 import Environment, FileSystemLoader
 
 from edgewise.reproduction.experiments.summaries import summary
-from edgewise.reproduction.report.contents import CONTENTS
 
 
 class Item(NamedTuple):
@@ -26,37 +25,19 @@ Section = tuple[str, list[Item]]
 
 
 def sections(
-    experiments: Sequence[str],
-    tables: Sequence[Path],
-    figures: Sequence[Path],
-    captions: Sequence[Path],
+    contents: Mapping[str, Sequence[tuple[str, str]]], results: Path, captions: Sequence[Path]
 ) -> Iterator[Section]:
-    """The claims first, then each experiment, then the sweeps."""
+    """`contents` has each section's files within `results`, each with the name of its caption."""
     texts = {file.stem: file.read_text("utf-8").strip() for file in captions}
 
-    def caption(stem: str, suffix: str = "") -> str:
-        # The extended tables and all sweeps share a caption with their kind.
-        return texts.get(stem + suffix) or texts[stem.split("_")[0] + suffix]
+    def item(file: Path, caption: str) -> Item:
+        if file.suffix == ".png":
+            return Item(file.name, caption, png=base64.b64encode(file.read_bytes()).decode())
+        names = dict.fromkeys(["dataset", "descriptor", "method", "baseline"], str)
+        return Item(file.name, caption, summary(pd.read_csv(file, converters=names)))
 
-    items = {
-        file.stem: Item(file.name, caption(file.stem, "_table"), summary(pd.read_csv(file)))
-        for file in tables
-    }
-    pictures = {
-        file.stem: Item(
-            file.name, caption(file.stem), png=base64.b64encode(file.read_bytes()).decode()
-        )
-        for file in figures
-    }
-    if "claims" in items:
-        yield "Claims and verdicts", [items["claims"]]
-    for title, table_names, figure_names in (CONTENTS[name] for name in experiments):
-        yield (
-            title,
-            [*map(pictures.__getitem__, figure_names), *map(items.__getitem__, table_names)],
-        )
-    if sweeps := [name for name in items if name.startswith("sweep_")]:
-        yield "Sweeps", [item for name in sweeps for item in (pictures[name], items[name])]
+    for title, files in contents.items():
+        yield title, [item(results / name, texts[caption]) for name, caption in files]
 
 
 def render_page(

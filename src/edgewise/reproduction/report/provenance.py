@@ -1,21 +1,18 @@
-"""What a run was made from, and what each stage cost."""
+"""What a report's results were made from, and what each stage cost, as their records say."""
 
 import hashlib
-import platform
-import subprocess
-import sys
-from collections.abc import Iterable
-from datetime import UTC, datetime
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.datasets.index import ImageIndex
 from edgewise.reproduction.datasets.patches import Patches
-from edgewise.reproduction.logs import read_cost
-from edgewise.runtime.fingerprint import PACKAGE, code_digest
-from edgewise.runtime.versions import COMPUTING, library_versions
+from edgewise.reproduction.records import Record
 
 _STAGES = (
     "datasets",
@@ -25,46 +22,58 @@ _STAGES = (
     "faces",
     "extended",
     "detection",
+    "evidence",
     "figures",
 )
-_SHOWN = ("edgewise", "snakemake", *COMPUTING, "scipy", "scikit-image", "pandas", "matplotlib")
 
 
-def stage_costs(logs: Iterable[str]) -> pd.DataFrame:
-    """From the log of each job's latest run. A log lies in the folder of its stage."""
-    jobs = pd.DataFrame(
-        [(Path(log).parent.name, *cost) for log in logs if (cost := read_cost(log))],
-        columns=["stage", "seconds", "megabytes"],
-    ).groupby("stage")
+def stage_costs(records: Iterable[Record]) -> pd.DataFrame:
+    columns = ["stage", "cpu_seconds", "megabytes"]
+    jobs = pd.DataFrame([record.run for record in records], columns=columns).groupby("stage")
     costs = {
         "jobs": jobs.size(),
-        "CPU seconds": jobs["seconds"].sum().round(1),
+        "CPU seconds": jobs["cpu_seconds"].sum().round(1),
         "largest job (MB)": jobs["megabytes"].max(),
     }
     return pd.DataFrame(costs).filter(_STAGES, axis=0).reset_index(names="stage")
 
 
-def provenance(data: Iterable[Path]) -> dict[str, str]:
-    """`data` are the image indexes and patch files that the run read."""
+def provenance(records: Sequence[Record], data: Iterable[Path]) -> dict[str, str]:
+    """`data` are the image indexes and patch files that the run read.
+
+    Results of several runs can share a folder, so each fact lists all the values that it had.
+    """
+    facts: dict[str, list[str]] = defaultdict(list)
+    settings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for record in records:
+        run = record.run
+        known = {"Commit": run.get("commit"), "Python": run.get("python")}
+        for name, value in (known | run.get("tools", {}) | run.get("libraries", {})).items():
+            facts[name] += [value] if value else []
+        for name, value in _leaves(record.params.get("settings", {})):
+            settings[record.rule][name].append(json.dumps(value, ensure_ascii=False))
+    times = sorted(record.run["made"] for record in records if "made" in record.run)
     return {
-        "Made": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
-        "Commit": _commit(),
-        "Digest of the package's code": code_digest(*PACKAGE.rglob("*.py")),
+        "Made": " to ".join(dict.fromkeys(times[:1] + times[-1:])),
         **{f"Data: {file.stem}": _describe_data(file) for file in data},
-        "Python": f"{sys.version} on {platform.system()} {platform.machine()}",
-        **library_versions(_SHOWN),
+        **{name: _distinct(values) for name, values in facts.items()},
+        **{
+            f"Settings of {rule}": "; ".join(f"{k}: {_distinct(v)}" for k, v in found.items())
+            for rule, found in settings.items()
+        },
     }
 
 
-def _commit() -> str:
-    checkout = PACKAGE.parents[1]
-    if not (checkout / ".git").exists():
-        return "none: not run from a git checkout"
-    command = ["git", "describe", "--always", "--abbrev=40", "--dirty= with local changes"]
-    try:
-        return subprocess.check_output(command, cwd=checkout, text=True).strip()
-    except (OSError, subprocess.CalledProcessError):
-        return "unknown: git did not answer"
+def _distinct(values: Iterable[str]) -> str:
+    return " | ".join(dict.fromkeys(values))
+
+
+def _leaves(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{inner}", leaf) for inner, leaf in _leaves(value))
+        elif name != "stamp":
+            yield name, value
 
 
 def _describe_data(file: Path) -> str:

@@ -1,0 +1,15 @@
+import json
+from pathlib import Path
+
+from edgewise.classification.recipes import preset
+from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.protocol import Protocol
+from edgewise.reproduction.experiments.recipes import evaluate_recipe
+from edgewise.reproduction.logs import logged
+
+with logged(snakemake.log[0]):
+    index, name = ImageIndex.load(snakemake.input.index_file), snakemake.wildcards.method
+    protocol = Protocol(index, **snakemake.params.settings["protocol"])
+    splits = range(*map(int, snakemake.wildcards.splits.split("-")))
+    rows = evaluate_recipe(name, preset(name), protocol, splits, snakemake.threads)
+    Path(snakemake.output[0]).write_text(json.dumps(list(rows)))
