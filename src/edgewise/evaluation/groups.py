@@ -1,19 +1,17 @@
 """Find the groups of related images, which no split, fold or hold-out may part."""
 
-import os
-import re
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from edgewise.errors import InputError
-from edgewise.evaluation.signatures import SIGNATURE_SIZE, digests_of, from_digests, signature
+from edgewise.evaluation.clusters import clusters, components
+from edgewise.evaluation.file_groups import object_folders, original_names
+from edgewise.evaluation.neighbours import neighbours
+from edgewise.evaluation.signatures import SIGNATURE_SIZE, as_signatures, digests_of, signature
+from edgewise.evaluation.sketches import SKETCH_SIZE, from_digests, near_copies, sketches
 
 __all__ = [
     "SIGNATURE_SIZE",
@@ -29,39 +27,35 @@ __all__ = [
     "sketches",
 ]
 
-SKETCH_SIZE = SIGNATURE_SIZE
-MIN_SUBFOLDERS = 5  # Fewer are more likely kinds or batches than objects.
 PATCH_CORRELATION = 0.9
-_ROBOFLOW_NAME = re.compile(r"(.+)\.rf\.[0-9A-Za-z]{16,}\.\w+")
 
 
 def find_groups(
-    signatures: ArrayLike, labels: ArrayLike | None = None, paths: Sequence[Any] | None = None
+    signatures: ArrayLike,
+    labels: ArrayLike | None = None,
+    paths: Sequence[Any] | None = None,
+    threads: int = 1,
 ) -> np.ndarray:
     """Each image's group, numbered from 0. Neither groups nor numbers depend on the images' order.
 
+    `labels` keep a group from swallowing a class; copies join whatever their labels.
     `paths` may hold anything: only strings and paths count. Subfolders count only with `labels`.
     """
-    signatures = np.asarray(signatures, np.uint8).reshape(-1, SIGNATURE_SIZE)
-    digests = digests_of(signatures)
-    groups = np.unique(digests, return_inverse=True)[1]
+    signatures = as_signatures(signatures)
+    if not len(signatures):
+        return np.zeros(0, int)
+    _, distinct, copy_of = np.unique(digests_of(signatures), return_index=True, return_inverse=True)
+    classes = (
+        np.zeros_like(copy_of) if labels is None else np.unique(labels, return_inverse=True)[1]
+    )
+    lowest_class = classes[distinct]
+    np.minimum.at(lowest_class, copy_of, classes)
+    groups = clusters(neighbours(signatures[distinct], threads=threads), lowest_class)[copy_of]
     if paths is not None:
-        files = [Path(p).absolute() if isinstance(p, str | os.PathLike) else None for p in paths]
-        groups = merge_groups(groups, [_exported_from(file) for file in files])
+        groups = merge_groups(groups, original_names(paths))
         if labels is not None:
-            groups = merge_groups(groups, _subfolders(files, np.asarray(labels)))
+            groups = merge_groups(groups, object_folders(paths, classes.tolist()))
     return groups
-
-
-def sketches(signatures: ArrayLike, groups: np.ndarray) -> np.ndarray:
-    """What a model stores of its images, for `near_copies`: a row for each distinct one."""
-    return np.unique(np.asarray(signatures, np.uint8), axis=0)
-
-
-def near_copies(signatures: ArrayLike, stored: np.ndarray) -> np.ndarray:
-    """A mask of the images that are copies, or near copies, of one with a `stored` sketch."""
-    signatures = np.asarray(signatures, np.uint8).reshape(-1, SIGNATURE_SIZE)
-    return np.isin(digests_of(signatures), digests_of(stored))
 
 
 def merge_groups(found: np.ndarray, given: Any) -> np.ndarray:
@@ -82,7 +76,7 @@ def merge_groups(found: np.ndarray, given: Any) -> np.ndarray:
         group if name is None or (name != name) is True else first.setdefault(name, group)
         for name, group in zip(names, found, strict=True)
     ]
-    return _components(found, np.array(partner, int), found.max(initial=-1) + 1)[found]
+    return components(found, np.array(partner, int), found.max(initial=-1) + 1)[found]
 
 
 def group_summary(groups: np.ndarray) -> str:
@@ -112,32 +106,5 @@ def patch_groups(patches: np.ndarray, positive: np.ndarray) -> np.ndarray:
         rows, later = slice(start, start + 256), plain[start:].T
         alike = np.maximum(plain[rows] @ later, mirrored[rows] @ later) > PATCH_CORRELATION
         first, second = groups[numbers[start + np.argwhere(alike).T]]
-        groups = _components(first, second, groups.max() + 1)[groups]
+        groups = components(first, second, groups.max() + 1)[groups]
     return groups[exact]
-
-
-def _components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
-    """The connected components of `count` nodes, numbered in order of their lowest node."""
-    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    return connected_components(links, directed=False)[1].astype(int)
-
-
-def _exported_from(file: Path | None) -> str | None:
-    """Roboflow names each copy of NAME.jpg NAME_jpg.rf.HASH.jpg."""
-    match = file and _ROBOFLOW_NAME.fullmatch(file.name)
-    return str(file.with_name(match[1])) if file and match else None
-
-
-def _subfolders(files: list[Path | None], labels: np.ndarray) -> list[Path | None]:
-    """Each image's subfolder of its class, in the classes that have enough of them."""
-    members = defaultdict(dict)
-    for number, (file, label) in enumerate(zip(files, labels.tolist(), strict=True)):
-        if file:
-            members[label][number] = file.parent
-    found: list[Path | None] = [None] * len(files)
-    for folders in members.values():
-        root = Path(os.path.commonpath(set(folders.values())))
-        if len(set(folders.values()) - {root}) >= MIN_SUBFOLDERS:
-            for number, folder in folders.items():
-                found[number] = None if folder == root else folder
-    return found

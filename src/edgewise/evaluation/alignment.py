@@ -1,0 +1,133 @@
+"""Align a thumbnail with samples of another, and measure how far apart the two images remain.
+
+A warp is a (2, 3) affine map from the sampled image's (x, y, 1) to the thumbnail's (x, y). Both
+images span -0.5 to 0.5. Arguments have a row for each pair; `images` says which thumbnail is whose.
+"""
+
+import numpy as np
+from PIL import Image
+
+from edgewise.evaluation.signatures import SIDE
+
+_ZOOM = 4  # Enlarged this much, the nearest pixel is as good as an interpolated one.
+_WIDTH = _ZOOM * SIDE + 8  # With a border of zeros.
+_IDENTITY = Image.fromarray(np.eye(SIDE, dtype=np.float32))
+_ENLARGE = np.pad(
+    _IDENTITY.resize((SIDE, _ZOOM * SIDE), Image.Resampling.LANCZOS), [(4, 4), (0, 0)]
+)
+_DISC = 0.42  # Beyond it lie the corners that a rotation fills in.
+_STEPS = 3
+FITTED = 192
+"""How many of the fine samples an alignment needs. Any others make its distance more exact."""
+
+
+def _scattered(count: int, width: float) -> np.ndarray:
+    """Points (x, y, 1) of the R2 sequence, of which any first few cover the square evenly."""
+    points = (np.outer([0.7548776662, 0.5698402910], np.arange(count)) + 0.5) % 1 - 0.5
+    points = (np.floor(width * points * _ZOOM * SIDE) + 0.5) / (_ZOOM * SIDE)
+    return np.vstack([points, np.ones(count)]).astype(np.float32)
+
+
+COARSE_POINTS = _scattered(80, 0.74)
+FINE_POINTS = _scattered(640, 0.94)
+_ANGLES = np.radians(np.arange(0, 360, 15))
+_ROTATIONS = np.array([[np.cos(_ANGLES), -np.sin(_ANGLES)], [np.sin(_ANGLES), np.cos(_ANGLES)]]).T
+_TURNS = np.concatenate([_ROTATIONS, _ROTATIONS * [1, -1]]).astype(np.float32)
+
+
+def samples(band: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """A band's int8 values at these points."""
+    columns, rows = _ENLARGE[_pixel(points[:2])]
+    values = np.einsum("nip,pi->np", band @ columns.T, rows)
+    return (32 * values).round().clip(-127, 127).astype(np.int8)
+
+
+def enlarged(band: np.ndarray) -> np.ndarray:
+    return _ENLARGE @ band @ _ENLARGE.T
+
+
+def best_turns(
+    coarse: np.ndarray,
+    images: np.ndarray,
+    wanted: np.ndarray,
+    origins: np.ndarray,
+    targets: np.ndarray,
+    zooms: np.ndarray,
+) -> np.ndarray:
+    """Warps that take `origins` to `targets`, turned and mirrored to fit the `wanted` samples."""
+    offsets = (COARSE_POINTS[:2] - origins[..., np.newaxis]) * zooms[:, np.newaxis, np.newaxis]
+    points = _TURNS.transpose(1, 0, 2).reshape(-1, 2) @ offsets
+    points = points.reshape(len(images), 2, len(_TURNS) * offsets.shape[2])
+    values = coarse.take(_flat(images, points + targets[..., np.newaxis]))
+    values = values.reshape(len(images), len(_TURNS), offsets.shape[2])
+    fits = (values @ wanted[..., np.newaxis])[..., 0] / _lengths(values)
+    linear = _TURNS[fits.argmax(axis=1)] * zooms[:, np.newaxis, np.newaxis]
+    return np.dstack([linear, targets[..., np.newaxis] - linear @ origins[..., np.newaxis]])
+
+
+def refined(
+    band: np.ndarray, images: np.ndarray, wanted: np.ndarray, points: np.ndarray, warps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The warps after a few Lucas-Kanade steps, and the correlation before the last of them."""
+    for _ in range(_STEPS):
+        moved = warps @ points
+        flat, shared = _flat(images, moved), _shared(points, moved, 0.46)
+        values, target = band.take(flat) * shared, wanted * shared
+        slopes = [
+            (band.take(flat + step) - band.take(flat - step)) * shared for step in (1, _WIDTH)
+        ]
+        jacobian = np.hstack([slope[:, np.newaxis] * points for slope in slopes])
+        jacobian *= (_ZOOM * SIDE / 2 / _lengths(values))[:, np.newaxis, np.newaxis]
+        values /= _lengths(values)[:, np.newaxis]
+        target /= _lengths(target)[:, np.newaxis]
+        correlation = np.vecdot(values, target)
+        errors = target - values * correlation[:, np.newaxis]
+        # Damped, since straight edges leave some directions undecided.
+        normal = jacobian @ jacobian.mT + np.eye(6, dtype=np.float32)
+        warps = warps + np.linalg.solve(normal, jacobian @ errors[..., np.newaxis]).reshape(
+            -1, 2, 3
+        )
+    return warps, correlation
+
+
+def distances(
+    fine: np.ndarray, images: np.ndarray, wanted: np.ndarray, warps: np.ndarray
+) -> np.ndarray:
+    """One less the correlation of fine detail; 1 if the warp is none that makes a copy."""
+    points = FINE_POINTS[:, : wanted.shape[1]]
+    moved = warps @ points
+    values = fine.take(_flat(images, moved))
+
+    def distance(mask: np.ndarray) -> np.ndarray:
+        ours, theirs = values * mask, wanted * mask
+        return 1 - np.vecdot(ours, theirs) / (_lengths(ours) * _lengths(theirs))
+
+    shared = (abs(moved) < 0.47).all(axis=1)
+    # The corners count for less, since they may be filled in, but an object may lie there too.
+    found = np.maximum(distance(_shared(points, moved, _DISC)), distance(shared) / 3)
+    longest, shortest = np.linalg.svd(warps[..., :2], compute_uv=False).T
+    # A zoom shifts the band, which alone parts true copies by about this much.
+    found -= 0.15 * (np.log(longest + 1e-6) ** 2 + np.log(shortest + 1e-6) ** 2)
+    overlap = shared.mean(axis=1)
+    covered = overlap * longest * shortest
+    plausible = (np.minimum(overlap, covered) > 0.33) & (longest < 1.5 * shortest)
+    return np.where(plausible, found.clip(0, 1), 1)
+
+
+def _shared(points: np.ndarray, moved: np.ndarray, radius: float) -> np.ndarray:
+    """Which points lie this near to the centre of both images."""
+    farther = np.maximum(points[0] ** 2 + points[1] ** 2, moved[:, 0] ** 2 + moved[:, 1] ** 2)
+    return (farther < radius**2).astype(np.float32)
+
+
+def _pixel(positions: np.ndarray) -> np.ndarray:
+    return (positions * (_ZOOM * SIDE) + _WIDTH / 2).clip(1, _WIDTH - 2).astype(np.int32)
+
+
+def _flat(images: np.ndarray, points: np.ndarray) -> np.ndarray:
+    pixels = _pixel(points)
+    return pixels[:, 1] * _WIDTH + pixels[:, 0] + (images * _WIDTH**2).astype(np.int32)[:, None]
+
+
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.vecdot(rows, rows)) + 1e-6
