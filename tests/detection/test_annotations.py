@@ -93,6 +93,58 @@ def test_corners_win_over_the_images_width_and_height(root):
     assert read(put(root / "boxes.csv", text)) == {"a.png": [[10, 20, 50, 25]]}
 
 
+def test_a_width_and_height_beside_corners_may_be_the_boxs(root):
+    text = "path,x1,y1,x2,y2,width,height\na.png,10,20,60,45,50,25\n"
+    assert read(put(root / "boxes.csv", text)) == {"a.png": [[10, 20, 50, 25]]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("b.csv", "path,xmin,ymin,xmax,ymax\na.png,60,45,10,20"),
+        ("b.csv", HEADER + "a.png,60,20,-50,25"),
+        ("a.xml", voc("a.png", [[59, 44, -48, -23]])),
+    ],
+)
+def test_reversed_corners_are_put_in_order(root, name, text):
+    assert read(put(root / name, text)) == {"a.png": [[10, 20, 50, 25]]}
+
+
+def test_boxes_that_frame_nothing_are_left_out_and_named(root, caplog):
+    rows = ["a.png,0,0,0,0", "a.png,-1,-1,-1,-1", "c.png,200,10,9,9", "c.png,5,5,9,0"]
+    assert read(put(root / "boxes.csv", CLEAN + "\n".join(rows))) == EXPECTED
+    assert all(f"line {line}: the box" in caplog.text for line in range(6, 10))
+    one_point = put(root / "a.xml", voc("a.png", [[5, 5, 1, 1], [10, 20, 50, 25]]))
+    assert read(one_point) == {"a.png": [[10, 20, 50, 25]]}
+
+
+def test_an_object_boxed_twice_is_merged_but_its_neighbours_are_not(root, caplog):
+    rows = ["10,10,24,24,a", "12,12,24,24,a", "22,10,24,24,a", "10,10,24,24,b"]
+    text = "path,x,y,w,h,class\n" + "".join(f"a.png,{row}\n" for row in rows)
+    boxes = read(put(root / "boxes.csv", text))["a.png"]
+    assert sorted(boxes) == [[10, 10, 24, 24], [11, 11, 24, 24], [22, 10, 24, 24]]
+    assert "Merged 1 box" in caplog.text and "line 3, with" in caplog.text
+
+
+def test_corners_in_place_of_sizes_are_pointed_out(root, caplog):
+    rows = (f"{name},120,60,150,90\n" for name in EXPECTED)
+    read(put(root / "boxes.csv", HEADER + "".join(rows)))
+    assert "3 of 3 boxes reach far past" in caplog.text
+
+
+def test_one_pass_names_everything(root):
+    put(root / "labels/a.txt", "0 .5 .5 x .1\n0 .5 .5 .1 .1\n0 50 50 9 9")
+    put(root / "labels/b é.xml", voc("b é.png", [[1, 1, 9, 9]], (400, 200)))
+    put(root / "labels/c.txt", "0 .5 .5 .1 .1")
+    put(root / "labels/gone.txt", "0 .5 .5 .1 .1")
+    put(root / "labels/cut.xml", "<annotation>")
+    (root / "images/c.png").write_bytes(b"")
+    with pytest.raises(InputError) as caught:
+        read(root)
+    for cause in ("a.txt, line 1", "a.txt, line 3", "resized", "c.png", "'gone.*'", "cut.xml"):
+        assert cause in str(caught.value)
+
+
 def test_three_decimals_are_read_once_another_cell_settles_the_mark(root):
     text = "path;x;y;width;height\na.png;1,250;2,5;30;40\n"
     assert read(put(root / "boxes.csv", text)) == {"a.png": [[1.25, 2.5, 30, 40]]}
@@ -136,15 +188,18 @@ def test_coco_with_a_crowd_and_a_second_class(root):
     file = put(root / "annotations/all.json", coco([crowd, bus]))
     assert read(file, label="car") == EXPECTED
     assert read_annotations(file, label="car").crowds[2].tolist() == [[1, 2, 3, 4]]
-    with pytest.raises(InputError, match=r"--label: 'car' \(4\), 'bus' \(1\)"):
-        read(file)
-    with pytest.raises(InputError, match="no boxes of class 'van'"):
+    assert [each.tolist() for each in read_annotations(file).labels] == [
+        ["car"] * 2,
+        ["car"],
+        ["bus"],
+    ]
+    with pytest.raises(InputError, match=r"no boxes of class 'van'.*'car' \(3\), 'bus' \(1\)"):
         read(file, label="van")
 
 
 def test_both_spellings_of_an_accent_are_one_class(root):
     rows = [
-        f"a.png,{x},1,9,9,{unicodedata.normalize(form, 'café')}"
+        f"a.png,{20 * x},1,9,9,{unicodedata.normalize(form, 'café')}"
         for x, form in enumerate(["NFC", "NFD"])
     ]
     file = put(root / "boxes.csv", "\n".join(["path,x,y,w,h,class", *rows]))
@@ -216,11 +271,15 @@ def test_a_folder_holds_one_format(root):
         ("b.csv", "path;x;y;w;h\na.png;1.200;2;3;4", "thousands"),
         ("b.csv", HEADER + ",1,2,3,4", "path is missing"),
         ("b.csv", HEADER + '"a.png,1,2,3,4\nc.png,1,2,3,4', "quote"),
-        ("b.csv", HEADER + "a.png,9,9,-3,4", "negative"),
+        ("b.csv", "path,x,y,w,h,class\na.png,1,1,9,9,car\nc.png,1,1,9,9,", "line 3: .* no class"),
+        ("b.csv", "path,width,height,x1,y1,x2,y2\na.png,400,200,1,1,9,9", "resized"),
+        ("b.csv", "path,x,y,w,h,image_width,image_height\na.png,1,1,9,9,400,200", "resized"),
+        ("b.csv", "path,label\na.png,car", "Use train"),
+        ("data.yaml", "names: [a, b", "not valid YAML"),
         ("b.csv", HEADER + "a.png,.1,.1,.3,.4", "fractions"),
         ("b.csv", "path,x,x,y,w,h\n", "two columns"),
         ("a.txt", "0 50 50 10 10", "fractions"),
-        ("a.txt", "0 .5 .5 .1 .1\n0 .1 .1 .2 .2 .3 .1", "line 2: expected YOLO"),
+        ("a.txt", "0 .5 .5 .1 .1\n0 .1 .1 .2", "line 2: expected YOLO"),
         ("info.dat", "a.png 2 1 2 3 4", "line 1: expected a path, a count"),
         ("a.xml", "<annotation>", "not well-formed"),
         ("a.xml", "<annotation><object/></annotation>", "<xmin>: a number is missing"),

@@ -2,44 +2,56 @@
 
 import logging
 import os
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path, PurePath
 
-from PIL import Image
-
 from edgewise.errors import InputError
-from edgewise.io.boxes.formats import Entry
-from edgewise.io.images import FORMATS
+from edgewise.io.boxes.entries import Entry
+from edgewise.io.listing import contents, has_picture_suffix, walk
+from edgewise.io.splits import split_named
 
-_SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if name in FORMATS}
 # The usual layouts keep pictures in a folder that mirrors the folder of box files.
-_BOX_FOLDERS = {"labels", "annotations"}
+_BOX_FOLDERS = {"labels", "annotations", "labeltxt"}
 _IMAGE_FOLDERS = ("images", "JPEGImages")
+_UPLOAD_PREFIX = re.compile(r"[0-9a-f]{8}(-|__)")  # Label Studio puts it before a file's name.
+# Segmentation exports keep a mask under each picture's name.
+_MASK_FOLDERS = {"segmentationclass", "segmentationobject", "mask", "masks"}
 
-
-def visible_files(folder: Path) -> Iterator[Path]:
-    """The files in and below a folder, in a fixed order, without hidden ones."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "__MACOSX")
-        yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
+Index = dict[str, list[Path]]
 
 
 class ImageFinder:
-    """Looks in the `images` folder if there is one, and otherwise near each box file."""
+    """Looks in `images` if given, and otherwise near each box file and then in `fallbacks`."""
 
-    def __init__(self, images: Path | None) -> None:
-        self._images = images
-        self._by_stem: dict[Path, dict[str, list[Path]]] = {}
+    def __init__(self, images: Path | None, fallbacks: Sequence[Path] = ()) -> None:
+        self.images = images
+        self._fallbacks = fallbacks
+        self._by_stem = cache(_index)
+        self._by_plain_stem = cache(self._plain_index)
+        self._near = cache(self._folders_near)
 
     def find(self, entry: Entry) -> Path | None:
         if entry.own_file and (path := self.named_like(entry.file)):
             return path  # Labelling tools pair files by name; the name inside is often stale.
-        if not entry.image:
-            return None
         written = Path(entry.image.replace("\\", "/"))
-        bases = [self._images] if self._images else []
+        path = self._as_written(entry, written) if entry.image else None
+        if not path and not self.images and os.path.isfile(entry.last_seen):  # noqa: PTH113
+            return Path(entry.last_seen)
+        return path or self._before_upload(entry, written if entry.image else entry.file)
+
+    def named_like(self, file: Path) -> Path | None:
+        """The image whose name is this file's, without its suffix or with another."""
+        for folder in self._folders(file):
+            if paths := _named(self._by_stem(folder), PurePath(file.stem)):
+                return _closest(paths, file, str(file))
+        return None
+
+    def _as_written(self, entry: Entry, written: Path) -> Path | None:
+        bases = [self.images] if self.images else []
         if len(written.parts) > 1 or not bases:
             bases += [entry.file.parent, Path()]
         # Unlike these tests, pathlib's raise on an overlong name.
@@ -50,76 +62,112 @@ class ImageFinder:
         # If the folder is where it should be, a namesake in another folder is not the image.
         homes = [home for home in homes if os.path.isdir(home)]  # noqa: PTH112
         for folder in homes or self._folders(entry.file):
-            pictures = self._pictures(folder)
-            same_name = [
-                path
-                for path in pictures.get(_folded(written.stem), [])
-                if _folded(path.name) == _folded(written.name)
-            ]
-            if paths := same_name or pictures.get(_folded(written.name)):
-                return _closest(paths, written, entry.where)
+            if paths := _named(self._by_stem(folder), written):
+                return _closest(_in_split(paths, entry, folder), written, entry.where)
         return None
 
-    def named_like(self, file: Path) -> Path | None:
-        """The image whose name is this file's, but for the suffix."""
-        for folder in self._folders(file):
-            if paths := self._pictures(folder).get(_folded(file.stem)):
-                return _closest(paths, file, str(file))
+    def _before_upload(self, entry: Entry, written: Path) -> Path | None:
+        """The user's own copy of a file that Label Studio renamed, and stripped of punctuation."""
+        if prefix := _UPLOAD_PREFIX.match(written.stem):
+            for folder in self._folders(entry.file):
+                if paths := self._by_plain_stem(folder).get(_plain(written.stem[prefix.end() :])):
+                    own_name = written.with_name(written.name[prefix.end() :])
+                    return _closest(paths, own_name, entry.where)
         return None
 
-    def report_unlisted(self, listed: Sequence[Path]) -> None:
-        """Say if the listed images have neighbours that the boxes do not mention."""
-        known = {path.resolve() for path in listed}
-        unlisted = [
-            path
-            for folder in sorted({path.parent for path in listed})
-            for path in sorted(folder.iterdir())
-            if _is_picture(path) and path.resolve() not in known
-        ]
-        if unlisted:
-            logging.getLogger("edgewise").warning(
-                "Left out %d image(s) that the boxes do not mention, such as %s.",
-                len(unlisted),
-                unlisted[0],
-            )
+    def _plain_index(self, folder: Path) -> Index:
+        index: Index = defaultdict(list)
+        for stem, paths in self._by_stem(folder).items():
+            index[_plain(stem)] += paths
+        return index
 
     def _folders(self, file: Path) -> list[Path]:
-        if self._images:
-            return [self._images]
-        parts = file.absolute().parent.parts
+        return [self.images] if self.images else self._near(file.parent)
+
+    def _folders_near(self, folder: Path) -> list[Path]:
+        parts = folder.absolute().parts
+        places = [at for at in reversed(range(len(parts))) if parts[at].lower() in _BOX_FOLDERS]
         mirrors = [
-            Path(*parts[:at], name, *parts[at + 1 :])
-            for at in reversed(range(len(parts)))
-            if parts[at].lower() in _BOX_FOLDERS
-            for name in _IMAGE_FOLDERS
+            Path(*parts[:at], name, *parts[at + 1 :]) for at in places for name in _IMAGE_FOLDERS
         ]
-        return [file.parent, *mirrors]
-
-    def _pictures(self, folder: Path) -> dict[str, list[Path]]:
-        if folder not in self._by_stem:
-            self._by_stem[folder] = defaultdict(list)
-            for path in filter(_is_picture, visible_files(folder)):
-                self._by_stem[folder][_folded(path.stem)].append(path)
-        return self._by_stem[folder]
-
-
-def _is_picture(path: Path) -> bool:
-    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+        if not folder.is_absolute():  # Paths come back as the user wrote them.
+            mirrors = [Path(os.path.relpath(mirror)) for mirror in mirrors]
+        if any(map(os.path.isdir, mirrors)):  # Look no further: another split may have namesakes.
+            return [folder, *mirrors]
+        # As COCO's train2017 does, the pictures may lie anywhere beside the folder of boxes.
+        beside = [folder.parent] if folder.name.lower() in _BOX_FOLDERS else []
+        return [folder, *self._fallbacks, *beside]
 
 
-def _folded(name: str) -> str:
+def report_unlisted(used: Iterable[Path], mentioned: Iterable[Path]) -> None:
+    """Say if the images that are used have neighbours which no file mentions."""
+    known = {os.path.realpath(path) for path in mentioned}
+    unlisted = [
+        folder / entry.name
+        for folder in sorted({path.parent for path in used})
+        for entry in contents(folder, [])
+        if has_picture_suffix(entry.name) and os.path.realpath(entry) not in known
+    ]
+    if unlisted:
+        logging.getLogger("edgewise").warning(
+            "Left out %d image(s) that the labels do not mention, such as %s.",
+            len(unlisted),
+            unlisted[0],
+        )
+
+
+def folded(name: str) -> str:
     """Windows ignores case, and macOS stores accents apart from their letters."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def shared_folders(a: PurePath, b: PurePath) -> int:
+    """How many of the folders of two paths are the same, counted up from the files."""
+    pairs = zip(reversed(a.parent.parts), reversed(b.parent.parts), strict=False)
+    return sum(one == other for one, other in pairs)
+
+
+def _index(folder: Path) -> Index:
+    index: Index = defaultdict(list)
+    for entry in walk(folder, []) if os.path.isdir(folder) else ():  # noqa: PTH112
+        if has_picture_suffix(entry.name):
+            index[folded(Path(entry).stem)].append(Path(entry))
+    return index
+
+
+def _named(index: Index, written: PurePath) -> list[Path]:
+    """The images of this name, which may lack its suffix."""
+    name = folded(written.name)
+    same = [path for path in index.get(folded(written.stem), []) if folded(path.name) == name]
+    return same or index.get(name, [])
+
+
+def _plain(stem: str) -> str:
+    return re.sub(r"[\W_]", "", folded(stem))
+
+
+def _in_split(paths: list[Path], entry: Entry, searched: Path) -> list[Path]:
+    """Of namesakes, those in the folder of the entry's split."""
+    if len(paths) == 1:
+        return paths
+    subset = entry.subset or entry.file.stem
+    split = split_named(subset)
+
+    def is_in_split(path: Path) -> bool:
+        folders = path.relative_to(searched).parent.parts
+        return subset in folders or (split is not None and split in map(split_named, folders))
+
+    return list(filter(is_in_split, paths)) or paths
 
 
 def _closest(paths: list[Path], wanted: PurePath, where: str) -> Path:
     """Of images with the right name, the one whose folders end most like the wanted path's."""
 
-    def likeness(path: Path) -> tuple[list[bool], bool]:
-        pairs = zip(reversed(path.parent.parts), reversed(wanted.parent.parts), strict=False)
-        return [True] * sum(a == b for a, b in pairs), path.stem == wanted.stem
+    def likeness(path: Path) -> tuple[bool, int, bool]:
+        is_mask = path.parent.name.lower() in _MASK_FOLDERS
+        return not is_mask, shared_folders(path, wanted), path.stem == wanted.stem
 
-    best, *others = sorted(paths, key=likeness, reverse=True)
+    best, *others = sorted(paths, key=likeness, reverse=True) if len(paths) > 1 else paths
     if others and likeness(others[0]) == likeness(best):
         raise InputError(f"{where}: the image could be {best} or {others[0]}.")
     return best
