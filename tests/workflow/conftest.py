@@ -7,7 +7,7 @@ from tests.workflow.checkout import Checkout
 def smoke(tmp_path_factory):
     """A finished smoke run. Tests share it, so they leave it up to date."""
     checkout = Checkout(tmp_path_factory.mktemp("smoke"))
-    checkout.run()
+    checkout.run("--skip-script-cleanup", inside=["env"])
     return checkout
 
 

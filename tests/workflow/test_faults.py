@@ -3,14 +3,16 @@ import socket
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from edgewise.cli.reproduce import command
 from tests.workflow.checkout import PAPERS_ONLY
 
 TABLES = ("caltech101", "cbcl", "claims")
 STAGES = {
     "datasets": "unpack",
     "library": "learn_parts",
-    "features": "describe_hoc",
+    "features": "describe",
     "categorization": "classify",
     "faces": "boost",
     "figures": "draw_accuracy",
@@ -51,3 +53,14 @@ def test_a_mistyped_key_stops_the_run_before_any_job(checkout):
     said = checkout.run(config=["faces={round: 5}"], succeeds=False).stderr
     assert "Unknown config key faces.round. Did you mean faces.rounds?" in said
     assert not checkout.results.exists()
+
+
+def test_an_option_given_twice_is_refused(checkout):
+    said = checkout.run("--config", "seed=1", config=["shards=2"], succeeds=False).stderr
+    assert "--config is given twice" in said
+
+
+def test_reproduce_says_how_to_write_a_nested_key():
+    said = CliRunner().invoke(command, ["--config", "hoc.gate=0.05"])
+    assert said.exit_code == 2
+    assert "--config 'hoc={gate: 0.05}'" in said.stderr

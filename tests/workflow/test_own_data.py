@@ -1,22 +1,48 @@
 """Users' own folders, through the workflow."""
 
+import io
+import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
+from edgewise.cli import main
 from tests.workflow.checkout import Checkout
 
 pytestmark = pytest.mark.xdist_group("own data")
 
 CLASSES = ["007", "<b>$x$", "=1+1, 猫"]
 FILES = ("--configfile", "mine.yaml")
+MINE = """
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+def steps(images):
+    return [[np.abs(np.diff(i.astype(int), axis=axis)).mean() for axis in (0, 1)] for i in images]
+
+def make():
+    return FunctionTransformer(steps)
+
+def learner():
+    return make_pipeline(FunctionTransformer(lambda images: steps(images)), PCA(2))
+"""
 CONFIG = """
 archives: no-such-folder
 shards: 2
-categorization: {images: "my {photos}", train_per_class: [2, 3], splits: 1, C: [1, 10]}
+descriptors: {steps: "mine:make", my-pca: "learning:learner"}
+categorization:
+  images: "my {photos}"
+  datasets: {export: export}
+  methods: [hoc, hoc+steps, my-pca, strong]
+  train_per_class: [2, 3]
+  splits: 1
+  C: [1, 10]
 hoc: {long_side: 64}
 faces:
   patches: {positives: patches/yes, negatives: patches/no}
@@ -54,6 +80,12 @@ def mine(tmp_path_factory):
             write_stripes(checkout.root / f"patches/{name}/{number}.bmp", label, (12, 16), number)
     (checkout.photos / ".ipynb_checkpoints").mkdir()
     (checkout.photos / "007" / "Thumbs.db").write_bytes(b"junk")
+    for label, name in enumerate(CLASSES):
+        for number in range(7):
+            folder = checkout.root / "export" / ("train" if number < 3 else "valid") / name
+            write_stripes(folder / f"{number}.png", label / 8 + number / 20, (24, 24), number)
+    for module in ("mine", "learning"):
+        (checkout.root / f"{module}.py").write_text(MINE)
     (checkout.root / "mine.yaml").write_text(CONFIG)
     checkout.before = snapshot(checkout.photos)
     checkout.run(files=FILES)
@@ -62,10 +94,11 @@ def mine(tmp_path_factory):
 
 
 def described(mine):
-    """Run the features stage, and count the images that HoC had to describe."""
-    mine.run("features", files=FILES)
-    logs = "".join(log.read_text() for log in mine.results.glob("logs/features/hoc-*.log"))
-    return sum(map(int, re.findall(r"Described (\d+) of", logs)))
+    """Count the images that HoC, and the user's descriptor, have to describe in the first shard."""
+    names = ("hoc-77-64-2x6", "steps")
+    mine.run(*(f"results/work/features/caltech101/{n}/shard-0.npy" for n in names), files=FILES)
+    logs = (mine.results / f"logs/features/caltech101-{name}-0.log" for name in names)
+    return [int(re.search(r"Described (\d+) of", log.read_text())[1]) for log in logs]
 
 
 def test_own_folders_give_the_same_tables_and_stay_untouched(mine):
@@ -75,6 +108,45 @@ def test_own_folders_give_the_same_tables_and_stay_untouched(mine):
     assert set(pd.read_csv(tables / "claims.csv")["verdict"]) == {"not tested"}
     assert mine.after == mine.before
     assert not (mine.root / "resources" / "datasets").exists()
+
+
+def test_each_data_set_has_its_table_and_figures_and_all_are_compared(mine):
+    tables = mine.results / "tables"
+    rows = pd.read_csv(tables / "export.csv")
+    assert list(rows) == ["descriptor", "kernel", "train_per_class", "split", "accuracy"]
+    assert rows.groupby("descriptor")["kernel"].size().to_dict() == {
+        **{"hoc": 2, "hoc+steps": 2, "my-pca": 1, "strong": 1}
+    }
+    assert rows.query("descriptor == 'my-pca'")["kernel"].item() == "linear"
+    assert "own split: 9 images train, and 12 test" in (tables / "export.md").read_text()
+    assert "'&#60;b&#62;&#36;x&#36;' (2)" in (tables / "caltech101.md").read_text()
+    assert list(pd.read_csv(tables / "comparison.csv"))[2:] == ["caltech101", "export", "mean"]
+    assert len(pd.read_csv(tables / "differences.csv").dropna()) == 3 * 6
+    page = (mine.results / "report.html").read_text()
+    for name in ("accuracy.png", "accuracy_export.png", "confusion_export.png", "differences.csv"):
+        assert name in page
+
+
+def test_strong_is_what_train_trains(mine):
+    export, model = mine.root / "export", str(mine.root / "model.edgewise")
+    assert CliRunner().invoke(main, ["train", str(export / "train"), "-o", model]).exit_code == 0
+    said = CliRunner().invoke(main, ["predict", model, str(export / "valid")]).stdout
+    rows = json.loads((mine.results / "work/categorization/export.json").read_text())
+    (row,) = (row for row in rows if row["descriptor"] == "strong")
+    labels = [label.lstrip("'") for label in pd.read_csv(io.StringIO(said), dtype=str)["label"]]
+    assert labels == [CLASSES[label] for label in row["predicted"]]
+
+
+def test_editing_a_descriptor_reruns_its_jobs_alone(mine):
+    (mine.root / "mine.py").write_text(f"{MINE}# A remark.\n")
+    assert mine.pending(files=FILES) == set()
+    (mine.root / "mine.py").write_text(f"{MINE}EDITED = True\n")
+    pending = mine.pending("categorization", files=FILES)
+    (mine.root / "mine.py").write_text(MINE)
+    assert {"features/export-steps-0", "categorization/export-hoc-77-64-2x6+steps-0-1"} <= pending
+    assert {job.split("/")[1] for job in pending if "steps" not in job} == {
+        *("caltech101-table", "export-table", "comparison")
+    }
 
 
 def test_a_list_runs_a_sweep_that_shares_its_work(mine):
@@ -90,13 +162,13 @@ def test_a_list_runs_a_sweep_that_shares_its_work(mine):
 def test_adding_an_image_describes_one_and_renaming_none(mine):
     added = mine.photos / "007" / "deeper" / "new.png"
     write_stripes(added, 0, (40, 40), 99)
-    assert described(mine) == 1
+    assert described(mine) == [1, 1]
     added.rename(mine.photos / "007" / "a.png")
-    assert described(mine) == 0
+    assert described(mine) == [0, 0]
     (mine.photos / "007" / ".DS_Store").touch()
-    assert mine.pending("features", files=FILES) == set()
+    assert mine.pending("datasets", files=FILES) == set()
     write_stripes(mine.photos / "007" / "a.png", 0, (40, 40), 100)
-    assert "datasets/index-classes" in mine.pending("features", files=FILES)
+    assert "datasets/index-classes-caltech101" in mine.pending("features", files=FILES)
 
 
 def test_every_unreadable_image_is_named_before_any_is_described(mine):
@@ -105,8 +177,8 @@ def test_every_unreadable_image_is_named_before_any_is_described(mine):
         path.touch()
     said = mine.run("features", files=FILES, succeeds=False).stderr
     assert all(path.name in said for path in bad)
-    assert "rule describe_" not in said
+    assert "rule describe" not in said
     mine.run("datasets", files=FILES, config=["skip_unreadable=true"])
-    assert "empty.jpg" in (mine.results / "logs/datasets/index-classes.log").read_text()
+    assert "empty.jpg" in (mine.results / "logs/datasets/index-classes-caltech101.log").read_text()
     for path in bad:
         path.unlink()

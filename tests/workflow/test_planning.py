@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 import yaml
 from PIL import Image
@@ -6,7 +10,9 @@ from snakemake.utils import update_config
 from edgewise.errors import InputError
 from edgewise.reproduction.planning.checks import check_plan
 from edgewise.reproduction.planning.plan import Plan
-from edgewise.reproduction.planning.schema import validated
+from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
+from edgewise.reproduction.planning.triggers import own_code
+from edgewise.runtime.fingerprint import _parse
 from tests.workflow.checkout import ROOT
 
 
@@ -50,6 +56,20 @@ def photos(tmp_path, monkeypatch):
         ("{categorization: {images: .}}", "overlaps"),
         ("{categorization: {images: photos}, results: photos/out}", "overlaps"),
         ("{library: {images: photos/cats}, results: photos}", "overlaps"),
+        ("{categorization: {datasets: {a: nowhere}}}", "datasets.a: there is no folder"),
+        ("{categorization: {datasets: {CBCL: photos}}}", "the name CBCL is taken"),
+        ("{categorization: {datasets: {a/b: photos}}}", "categorization.datasets must be"),
+        ("{categorization: {datasets: [photos]}}", "categorization.datasets must be"),
+        ("{categorization: {datasets: {caltech101: photos}, images: photos}}", "share a table"),
+        ("{categorization: {methods: [HOG]}}", "no descriptor 'HOG'. Did you mean hog"),
+        ("{categorization: {methods: [strong+hog]}}", "strong is a whole classifier"),
+        ("{categorization: {methods: [hog+hog]}}", "names a descriptor twice"),
+        ("{descriptors: {hog: 'a:b'}}", "hog is a built-in name"),
+        ("{descriptors: {a: mine.py}}", 'descriptors must be .* "module:function"'),
+        (
+            "{descriptors: {lbp: 'absent:make'}, categorization: {methods: lbp}}",
+            "descriptor lbp .* no module named 'absent'",
+        ),
         ("{faces: {patches: {positives: photos}}}", "faces.patches must be"),
         ("{faces: {train_positives: 2901}}", "faces.train_positives of 2901"),
     ],
@@ -92,3 +112,34 @@ def test_the_report_keeps_what_was_run_before():
 def test_archives_rule_out_the_network():
     assert plan_for("{archives: here}").archive_source("cbcl")["urls"] == ()
     assert plan_for().archive_source("cbcl")["urls"]
+
+
+def test_data_sets_keep_their_order_and_name_their_results():
+    plan = plan_for("{categorization: {datasets: {z: photos, 7: photos}, train_per_class: 1}}")
+    names = [file.stem for file in plan.tables("categorization")]
+    assert names == ["comparison", "differences", "z", "7"]
+    assert [file.stem for file in plan.figures("categorization")][2:4] == [
+        "accuracy_z",
+        "confusion_z",
+    ]
+
+
+def test_a_key_given_twice_is_refused():
+    Path("mine.yaml").write_text("faces:\n  splits: 2\nseed: 1\nfaces:\n  rounds: 5\n")
+    with pytest.raises(InputError, match="has faces twice, on lines 1 and 4"):
+        check_nothing_dropped(["mine.yaml"], [])
+
+
+def test_a_descriptors_code_includes_its_local_imports():
+    Path("mine.py").write_text("import numpy\nimport helper\n")
+    digests = []
+    for text in ("A = 1", "A = 1  # A remark.", "A = 2"):
+        Path("helper.py").write_text(text)
+        _parse.cache_clear()
+        digests.append(own_code.__wrapped__("mine", "mine:make"))
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_the_logs_need_no_unix_only_module():
+    code = "import sys; sys.modules['resource'] = None; import edgewise.reproduction.logs"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,5 +1,6 @@
 """A change reruns what depends on it, and nothing else."""
 
+import os
 import shutil
 
 import pytest
@@ -8,12 +9,13 @@ from tests.workflow.checkout import PAPERS_ONLY, ROOT
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
-AFTER_CLASSIFYING = {"categorization/table", "figures/accuracy", "report/claims", "report/report"}
+TABLE = "categorization/caltech101-table"
+AFTER_CLASSIFYING = {TABLE, "figures/accuracy", "report/claims", "report/report"}
 HOC = "hoc-12-128-2x6"
 
 
-def classifying(methods, splits=(0, 1)):
-    return {f"categorization/{method}-{split}" for method in methods for split in splits}
+def classifying(methods, splits="0-2"):
+    return {f"categorization/caltech101-{method}-{splits}" for method in methods}
 
 
 def stages(jobs):
@@ -46,17 +48,22 @@ def test_another_split_keeps_the_earlier_ones(smoke):
     pending = smoke.pending(config=[PAPERS_ONLY, "categorization={splits: 3}", "faces={splits: 3}"])
     faces = {f"faces/{name}-{job}" for name in ("haar-200", "cof-200-2") for job in (2, "scores")}
     assert pending == (
-        classifying(["hog", HOC, f"{HOC}+hog"], [2])
+        classifying(["hog", HOC, f"{HOC}+hog"], "2-3")
         | AFTER_CLASSIFYING
         | faces
         | {"faces/table", "figures/faces"}
     )
 
 
+def test_fewer_splits_rerun_none(smoke):
+    assert smoke.pending("categorization", config=["categorization={splits: 1}"]) == {TABLE}
+
+
 def test_two_settings_swapping_values_rerun_hoc_but_not_hog(smoke):
     pending = smoke.pending(config=[PAPERS_ONLY, "hoc={gate: 0.25, covariance_scale: 0.1}"])
     assert pending == (
-        {f"features/{HOC}-0", f"categorization/pairwise-{HOC}", "figures/parts"}
+        {f"features/caltech101-{HOC}-0", f"categorization/caltech101-{HOC}-pairwise"}
+        | {"figures/parts"}
         | classifying([HOC, f"{HOC}+hog"])
         | AFTER_CLASSIFYING
     )
@@ -77,9 +84,9 @@ def test_editing_the_stump_search_leaves_caltech_alone(smoke, tmp_path):
 
 def test_editing_the_gabor_layer_leaves_hog_and_boosting_alone(smoke, tmp_path):
     pending = pending_after_edit(smoke, tmp_path, {"hoc/gabor.py": "EDITED = True\n"})
-    assert {"library/12", f"features/{HOC}-0", "categorization/table"} <= pending
+    assert {"library/12", f"features/caltech101-{HOC}-0", TABLE} <= pending
     assert not stages(pending) & {"datasets", "faces", "detection"}
-    assert not [job for job in pending if "/hog" in job]
+    assert not [job for job in pending if "-hog" in job]
 
 
 def test_comments_rerun_nothing(smoke, tmp_path):
@@ -89,18 +96,63 @@ def test_comments_rerun_nothing(smoke, tmp_path):
     assert pending_after_edit(smoke, tmp_path, edits) == set()
 
 
-def test_losing_snakemakes_records_reruns_rather_than_hides_a_change(smoke):
-    records = smoke.root / ".snakemake"
-    kept = records.rename(smoke.root / "kept")
+@pytest.fixture
+def copy(smoke, checkout):
+    """A second clone, with a copy of the results and none of Snakemake's own records."""
+    shutil.copytree(smoke.results, checkout.results)
+    return checkout
+
+
+def test_a_moved_folder_reruns_what_depends_on_a_setting_and_reports_it(smoke, copy):
+    moved = copy.root.parent / "moved"
+    shutil.move(copy.results, moved)
+    copy.results.mkdir()
+    shutil.move(moved / "resources", copy.results)
+    copy.results = moved
+    config = [f"results={moved}", "experiments=categorization"]
+    settings = "categorization={C: 0.001, methods: [hog]}"
+    pending = copy.pending("categorization", config=[*config, settings])
+    assert classifying(["hog"]) | {TABLE} <= pending
+    copy.run(config=[*config, settings])
+    rows = copy.tables("caltech101")["caltech101.csv"].splitlines()
+    assert not set(rows) <= set(smoke.tables("caltech101")["caltech101.csv"].splitlines())
+    assert "C: [0.001]" in (moved / "report.html").read_text().partition("Settings of classify")[2]
+
+
+def test_an_absolute_path_names_the_same_results(smoke):
+    config = [f"results={smoke.results}"]
+    assert smoke.pending("categorization", "faces", config=config) == set()
+    assert {TABLE, "faces/table"} <= smoke.pending(config=[*config, "seed=1"])
+
+
+def test_a_result_is_stale_if_its_input_was_remade_whatever_the_files_times(copy):
+    config = ["faces={rounds: [4, 10]}"]
+    scores = [f"results/smoke/work/faces/{name}/scores.json" for name in ("haar-200", "cof-200-2")]
+    copy.run(*scores, config=config)
+    for file in copy.results.rglob("*"):
+        os.utime(file, (1, 1))
+    assert copy.pending("faces", config=config) == {"faces/table"}
+
+
+def test_deleted_outputs_are_made_again_and_work_files_are_not(smoke, tmp_path):
+    names = ["figures/roc.pdf", "tables/caltech101.md", "work/pairwise"]
+    for number, name in enumerate(names):
+        shutil.move(smoke.results / name, tmp_path / str(number))
     try:
-        assert {"categorization/table", "faces/table"} <= smoke.pending(config=["seed=1"])
+        pending = smoke.pending(config=[PAPERS_ONLY])
     finally:
-        shutil.rmtree(records)
-        kept.rename(records)
+        for number, name in enumerate(names):
+            shutil.move(tmp_path / str(number), smoke.results / name)
+    assert pending == AFTER_CLASSIFYING | {"figures/faces"}
+
+
+def test_results_without_a_record_are_not_trusted(copy):
+    shutil.rmtree(copy.results / "records")
+    assert {"faces/table", "library/12"} <= copy.pending()
 
 
 def test_an_edit_to_an_unpacked_data_set_is_noticed(checkout):
-    index = "results/smoke/work/index/classes.json"
+    index = "results/smoke/work/index/classes-caltech101.json"
     checkout.run(index)
     next(checkout.results.glob("resources/datasets/*/coins/*.jpg")).unlink()
-    assert checkout.pending(index) == {"datasets/index-classes"}
+    assert checkout.pending(index) == {"datasets/index-classes-caltech101"}

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from edgewise.reproduction.report.contents import CONTENTS
+from tests.workflow.checkout import Checkout
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
@@ -74,14 +75,40 @@ def test_snakemakes_own_report_builds(smoke):
 def test_a_cluster_gives_the_same_tables(smoke):
     before = smoke.tables("caltech101")
     smoke.run(
+        "results/smoke/tables/caltech101.csv",
         "--executor=cluster-generic",
         "--cluster-generic-submit-cmd=bash -c 'bash \"$0\" >/dev/null 2>&1 & echo $!'",
         "--jobs=2",
         "--seconds-between-status-checks=1",
-        "--forcerun=results/smoke/work/categorization/hog/split-0.json",
+        "--forcerun=results/smoke/work/categorization/caltech101.json",
     )
     assert smoke.tables("caltech101") == before
-    assert smoke.pending() == set()
+    assert smoke.pending() == set()  # Snakemake sees that the table's content is the same.
+
+
+def test_jobs_are_handed_nothing_that_an_older_python_cannot_unpickle(smoke):
+    """Under conda they run in 3.11, which does not know the Path of 3.13."""
+    scripts = list(smoke.root.glob(".snakemake/scripts/*.py"))
+    assert len(scripts) > 30
+    assert not [s.name for s in scripts if "pathlib" in s.read_text().partition("preamble end")[0]]
+
+
+def test_the_workflow_runs_as_a_module_of_another(smoke, tmp_path):
+    """As snakedeploy sets it up: with a config that lacks our defaults, and without our profile."""
+    user = Checkout(tmp_path)
+    shutil.rmtree(user.root / "workflow")
+    (user.root / "profiles").unlink()
+    (user.root / "Snakefile").write_text(
+        'configfile: "config/smoke.yaml"\n'
+        f"module edgewise:\n    snakefile: {str(smoke.root / 'workflow/Snakefile')!r}\n"
+        "    config: config\n"
+        "use rule * from edgewise\n"
+    )
+    assert {"report/report", "detection/train"} <= user.pending(files=())
+    shutil.copytree(smoke.results, user.results)
+    (user.results / "tables/cbcl.csv").unlink()
+    user.run("faces", files=())
+    assert user.tables("cbcl") == smoke.tables("cbcl")
 
 
 @pytest.mark.opt_in
