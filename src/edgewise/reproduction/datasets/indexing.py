@@ -15,12 +15,12 @@ from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.datasets.index import ImageIndex
 
 
-def list_folder(folder: str | Path, has_classes: bool) -> ImageIndex:
+def list_folder(folder: str | Path, has_classes: bool, skip_missing: bool) -> ImageIndex:
     """The images by their names alone."""
     if not has_classes:
         paths = list_images(folder)
         return ImageIndex(paths, np.zeros(len(paths), int), [Path(folder).name], "")
-    train, test = read_class_splits(folder)
+    train, test = read_class_splits(folder, skip_missing)
     if test is None:
         return ImageIndex(*train, "")
     labels = np.concatenate([train.labels, test.labels])
@@ -36,7 +36,7 @@ def build_index(
     threads: int = 1,
 ) -> ImageIndex:
     """`dataset` names the public data set that the folder holds, if any."""
-    index = list_folder(folder, has_classes)
+    index = list_folder(folder, has_classes, skip_unreadable)
     index = index._replace(digest=_digest(index.paths))
     if dataset and index.digest == DATASETS[dataset].content_digest:
         return index
@@ -75,7 +75,7 @@ def _checked(index: ImageIndex, grouped: bool, skip: bool, cache: Path, threads:
     if not grouped:
         return index
     signatures = np.concatenate([batch.rows for batch in batches])
-    found = groups.find_groups(signatures, index.labels, index.paths)
+    found = groups.find_groups(signatures, index.labels, index.paths, threads)
     if index.fixed_train is None:
         logging.getLogger("edgewise").info(groups.group_summary(found))
     return index._replace(groups=found)

@@ -73,18 +73,13 @@ def _draw_lines(
     axes: Axes, rows: pd.DataFrame, x: str, y: str, method: str, styles: Styles
 ) -> None:
     """A line for each method through the means, with bars of one standard deviation."""
+    alone = rows[x].nunique() == 1  # With no line to follow, the methods stand side by side.
     for place, (name, part) in enumerate(rows.groupby(method, sort=False)):
         colour, marker = styles[name]
         values = part.groupby(x, sort=False)[y]
         mean, spread = values.mean(), values.std().fillna(0)
-        if rows[x].nunique() == 1:  # No line to follow, so the methods stand side by side.
-            places = [place]
-            axes.set(xticks=[(rows[method].nunique() - 1) / 2], xticklabels=mean.index, xmargin=0.3)
-        else:
-            places = list(mean.index)
-            axes.set_xticks(places)
         axes.errorbar(
-            places,
+            [place] if alone else list(mean.index),
             mean,
             spread,
             fmt=f"-{marker}",
@@ -94,4 +89,8 @@ def _draw_lines(
             capsize=2,
             label=plain(NAMES.get(name, name)),
         )
+    if alone:
+        axes.set(xticks=[place / 2], xticklabels=mean.index, xlim=(-1, place + 1))
+    else:
+        axes.set_xticks(list(rows[x].unique()))
     axes.grid(axis="y", linewidth=0.4, alpha=0.5)

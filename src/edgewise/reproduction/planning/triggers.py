@@ -59,7 +59,8 @@ def listed(plan: Plan, role: str) -> "ImageIndex":
     """The images in a user's folder, by their names alone."""
     from edgewise.reproduction.datasets.indexing import list_folder
 
-    return list_folder(plan.folder(role), role.startswith("classes-"))
+    has_classes = role.startswith("classes-")
+    return list_folder(plan.folder(role), has_classes, plan.config["skip_unreadable"])
 
 
 def listing(plan: Plan, role: str) -> str:
