@@ -87,9 +87,9 @@ def _paired(method: pd.DataFrame, baseline: pd.DataFrame, groups: np.ndarray | N
     group = np.unique(test if groups is None else groups[test], return_inverse=True)[1]
     totals = np.bincount(group, weights * (gains - mean))
     count = len(totals)
-    return _Difference(
-        mean, totals @ totals * count / (count - 1) if count > 1 else np.nan, count - 1
-    )
+    # Methods that agree on every image may still differ by an image that was not drawn.
+    squares = max(totals @ totals, (100 / count) ** 2)
+    return _Difference(mean, squares * count / (count - 1) if count > 1 else np.nan, count - 1)
 
 
 def _mean_of(differences: list[_Difference]) -> _Difference:

@@ -1,8 +1,9 @@
 """The methods that categorization compares: descriptors, sums of them, and trained recipes."""
 
 import difflib
+import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from edgewise.descriptors import registry
 from edgewise.errors import InputError
@@ -19,11 +20,15 @@ def plain_name(method: str) -> str:
     return "+".join("hoc" if _HOC_VARIANT.fullmatch(part) else part for part in method.split("+"))
 
 
-def check_methods(methods: Iterable[str], own: Mapping[str, str]) -> None:
+def check_methods(methods: Sequence[str], own: Mapping[str, str]) -> None:
     descriptors = [*registry.names(), *own]
     for name in own:
         if name in (*registry.REGISTRY, *RECIPES) or name != plain_name(name):
             raise InputError(f"descriptors: {name} is a built-in name. Choose another.")
+        if not any(name in method.split("+") for method in methods):
+            logging.getLogger("edgewise").warning(
+                "The descriptor %s is not run, since categorization.methods does not name it.", name
+            )
     for method in methods:
         parts = method.split("+")
         for part in () if method in RECIPES else parts:
