@@ -17,7 +17,8 @@ WAVELENGTH = 6.0
 SIGMA_ACROSS = 2.08
 SIGMA_ALONG = 2.77
 _TAPS = RADIUS + 1
-_BLOCK = 2 * simd.LANES  # Pixels filtered together.
+_LANES = simd.NATIVE_LANES
+_BLOCK = 2 * _LANES  # Pixels filtered together.
 
 # glibc hands free memory back once it exceeds twice the largest block ever freed, and faulting it
 # in again for each image takes a sixth of the time. Freeing one large, untouched block stops that.
@@ -41,7 +42,7 @@ def edge_energy(grey: np.ndarray) -> np.ndarray:
     float32 (height, 6, width rounded up to whole vectors). The surplus columns are zero.
     """
     height, width = grey.shape
-    energy = np.empty((height, ORIENTATIONS, width + -width % simd.LANES), np.float32)
+    energy = np.empty((height, ORIENTATIONS, width + -width % _LANES), np.float32)
     _filter(mirrored_border(grey, RADIUS), width, *_FOLDED, energy)
     return energy
 
@@ -95,7 +96,7 @@ def _mirrored(index: int, size: int) -> int:
 @compiled()
 def _padded(grey: np.ndarray, border: int) -> np.ndarray:
     height, width = grey.shape
-    span = width + -width % _BLOCK + 2 * simd.LANES
+    span = width + -width % _BLOCK + 2 * _TAPS
     padded = np.empty((height + 2 * border, span), np.uint8)
     margin = [(x, _mirrored(x - border, width)) for x in range(span) if not 0 <= x - border < width]
     for y in range(len(padded)):
@@ -121,7 +122,7 @@ def _filter(
         for left in range(0, stride, _BLOCK):
             for group in range(4):
                 _four_terms(rows, across, bounds[group], bounds[group + 1], left, terms, 4 * group)
-            for x in range(0, min(_BLOCK, stride - left), simd.LANES):
+            for x in range(0, min(_BLOCK, stride - left), _LANES):
                 at = y * ORIENTATIONS * stride + left + x
                 for k in range(2):
                     # The letters are each term's parity in x and in y.
@@ -140,11 +141,11 @@ def _filter(
 def _fold_rows(padded: np.ndarray, y: int, down: np.ndarray, rows: np.ndarray) -> None:
     """The sums, then the differences, of rows y + dy and y - dy; then the four filtered rows."""
     span = padded.shape[1]
-    for x in range(0, span, simd.LANES):
-        first = second = third = fourth = simd.splat(0)
+    for x in range(0, span, _LANES):
+        first = second = third = fourth = simd.splat_native(0)
         for dy in range(_TAPS):
-            below = simd.convert(simd.load(padded, (y + dy) * span + x), np.float32)
-            above = simd.convert(simd.load(padded, (y - dy) * span + x), np.float32)
+            below = simd.convert(simd.load_native(padded, (y + dy) * span + x), np.float32)
+            above = simd.convert(simd.load_native(padded, (y - dy) * span + x), np.float32)
             total, difference = below + above, below - above
             simd.store(rows, dy * span + x, total)
             simd.store(rows, (_TAPS + dy) * span + x, difference)
@@ -167,26 +168,26 @@ def _four_terms(
     first: int,
 ) -> None:
     """Two terms even in x and two odd, summed over these rows, for one block of pixels."""
-    a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = simd.splat(0)
+    a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = simd.splat_native(0)
     for row in range(start, stop):
         at = row * rows.shape[1] + left + RADIUS
         for dx in range(_TAPS):
             r, l, tap = at + dx, at - dx, np.uint64((row * _TAPS + dx) * 4)  # noqa: E741
             a, b = weights.flat[tap], weights.flat[tap + 1]
             c, d = weights.flat[tap + 2], weights.flat[tap + 3]
-            p, q = simd.load(rows, r), simd.load(rows, l)
+            p, q = simd.load_native(rows, r), simd.load_native(rows, l)
             a0, b0 = simd.fma(p + q, a, a0), simd.fma(p + q, b, b0)
             c0, d0 = simd.fma(p - q, c, c0), simd.fma(p - q, d, d0)
-            p, q = simd.load(rows, r + 8), simd.load(rows, l + 8)
+            p, q = simd.load_native(rows, r + _LANES), simd.load_native(rows, l + _LANES)
             a1, b1 = simd.fma(p + q, a, a1), simd.fma(p + q, b, b1)
             c1, d1 = simd.fma(p - q, c, c1), simd.fma(p - q, d, d1)
     for k, term in enumerate((a0, a1, b0, b1, c0, c1, d0, d1)):
-        simd.store(terms, first * _BLOCK + k * simd.LANES, term)
+        simd.store(terms, first * _BLOCK + k * _LANES, term)
 
 
 @compiled(inline="always")
 def _term(terms: np.ndarray, number: int, x: int) -> simd.Vector:
-    return simd.load(terms, number * _BLOCK + x)
+    return simd.load_native(terms, number * _BLOCK + x)
 
 
 @compiled(inline="always")

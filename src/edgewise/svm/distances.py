@@ -13,7 +13,9 @@ from edgewise.runtime.jit import compiled
 from edgewise.runtime.threads import blocks, one_blas_thread, thread_map
 
 _TERMS = 4  # Terms that share one division.
-_PANEL = 4 * simd.LANES  # Rows of Y that meet each row of X together.
+_LANES = simd.NATIVE_LANES
+_PANEL = 4 * _LANES  # Rows of Y that meet each row of X together.
+_TILE = 128  # Rows of X and of Y in one task: whole panels at any width.
 _SPAN = 192  # Columns handled at a time, so that a panel stays in the L1 cache.
 # Reciprocals are held within 2**-30 and 2**30, so that a product of four fits a float32.
 _RANGE = 2.0**30
@@ -60,7 +62,7 @@ def chi2_distances(X: ArrayLike, Y: ArrayLike | None = None, threads: int = 1) -
         sums = _reciprocal_sums(a[down], b[across.start // _PANEL : -(-across.stop // _PANEL)])
         return _finish(sums, unit, x[down], y[across], x_totals[down], y_totals[across])
 
-    return _by_tiles(tile, len(x), len(y), 4 * _PANEL, symmetric, threads)
+    return _by_tiles(tile, len(x), len(y), _TILE, symmetric, threads)
 
 
 def inner_products(X: np.ndarray, Y: np.ndarray | None = None, threads: int = 1) -> np.ndarray:
@@ -150,10 +152,10 @@ def _invert(rows: np.ndarray, unit: float, out: np.ndarray, totals: np.ndarray) 
 @compiled(inline="always")
 def _four_terms(a: Any, b: np.ndarray, at: int) -> Any:
     """The sum of 1 / (a + b) over four columns, brought to a common denominator."""
-    s0 = simd.lane(a, 0) + simd.load(b, at)
-    s1 = simd.lane(a, 1) + simd.load(b, at + _PANEL)
-    s2 = simd.lane(a, 2) + simd.load(b, at + 2 * _PANEL)
-    s3 = simd.lane(a, 3) + simd.load(b, at + 3 * _PANEL)
+    s0 = simd.lane(a, 0) + simd.load_native(b, at)
+    s1 = simd.lane(a, 1) + simd.load_native(b, at + _PANEL)
+    s2 = simd.lane(a, 2) + simd.load_native(b, at + 2 * _PANEL)
+    s3 = simd.lane(a, 3) + simd.load_native(b, at + 3 * _PANEL)
     two = s0 * s1
     three = two * s2
     return simd.fma(simd.fma(s0 + s1, s2, two), s3, three) / (three * s3)
@@ -161,7 +163,7 @@ def _four_terms(a: Any, b: np.ndarray, at: int) -> Any:
 
 @compiled(inline="always")
 def _add(sums: np.ndarray, at: int, values: Any) -> None:
-    simd.store(sums, at, simd.load(sums, at) + simd.convert(values, np.float64))
+    simd.store(sums, at, simd.load_native(sums, at) + simd.convert(values, np.float64))
 
 
 @compiled()
@@ -172,19 +174,19 @@ def _reciprocal_sums(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     for start in range(0, width, _SPAN):
         for panel in range(len(b)):
             for i in range(len(a)):
-                t0 = t1 = t2 = t3 = simd.splat(0)
+                t0 = t1 = t2 = t3 = simd.splat_native(0)
                 for k in range(start, min(start + _SPAN, width), _TERMS):
                     row = _load_terms(a, i * width + k)
                     at = (panel * width + k) * _PANEL
                     t0 += _four_terms(row, b, at)
-                    t1 += _four_terms(row, b, at + 8)
-                    t2 += _four_terms(row, b, at + 16)
-                    t3 += _four_terms(row, b, at + 24)
+                    t1 += _four_terms(row, b, at + _LANES)
+                    t2 += _four_terms(row, b, at + 2 * _LANES)
+                    t3 += _four_terms(row, b, at + 3 * _LANES)
                 at = (i * len(b) + panel) * _PANEL
                 _add(sums, at, t0)
-                _add(sums, at + 8, t1)
-                _add(sums, at + 16, t2)
-                _add(sums, at + 24, t3)
+                _add(sums, at + _LANES, t1)
+                _add(sums, at + 2 * _LANES, t2)
+                _add(sums, at + 3 * _LANES, t3)
     return sums
 
 
