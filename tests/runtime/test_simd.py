@@ -59,3 +59,13 @@ def test_picking_lanes():
 def test_strided_arrays_do_not_compile():
     with pytest.raises(numba.TypingError):
         numba.njit(lambda values: simd.total(simd.load(values, 0)))(np.ones(16)[::2])
+
+
+def test_loads_are_checked_when_numba_checks_bounds(monkeypatch):
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
+    last = numba.njit(lambda values, at: simd.lane(simd.load(values, at), 7))
+    values = np.arange(10, dtype=np.float32)
+    assert last(values, 2) == 9
+    for at in -1, 3:
+        with pytest.raises(IndexError):
+            last(values, at)

@@ -2,7 +2,8 @@
 
 These are LLVM's portable vectors: each CPU gets its own instructions, or scalar code if it has
 none. Vectors support `+ - * /`, `& | ^ << >>` and comparisons, lane by lane and without
-promotion. A scalar operand is converted to the vector's type. Nothing checks bounds.
+promotion. A scalar operand is converted to the vector's type. Loads and stores check their
+bounds only under NUMBA_BOUNDSCHECK=1.
 """
 
 import operator
@@ -14,9 +15,12 @@ from numba import config, extending, types
 from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+_config: Any = config  # Its settings are made at run time, where mypy cannot see them.
+_FEATURES = _config.CPU_FEATURES
+if _FEATURES is None:
+    _FEATURES = codegen.get_host_cpu_features()
+
 LANES = 8
-_FEATURES = getattr(config, "CPU_FEATURES", None)
-_FEATURES = codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES
 NATIVE_LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
 """For loops that suit any width: float32 values in a register, or on Arm in a pair of them."""
 
@@ -51,9 +55,13 @@ def _broadcast(context: Any, builder: Any, value: Any, kind: types.Type, vector:
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Vector) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    array = context.make_array(signature.args[0])(context, builder, args[0])
     offset = context.cast(builder, args[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [offset]), context.get_value_type(vector).as_pointer())
+    if _config.BOUNDSCHECK:
+        for end in offset, builder.add(offset, offset.type(vector.lanes - 1)):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    address = builder.gep(array.data, [offset])
+    return builder.bitcast(address, context.get_value_type(vector).as_pointer())
 
 
 def _call(builder: Any, name: str, *args: Any) -> Any:

@@ -42,13 +42,21 @@ def training_scales(matrices: Sequence[np.ndarray], kernel: str) -> list[float]:
     return [float(matrix.sum(axis=1).sum(dtype=np.float64)) / pairs or 1.0 for matrix in matrices]
 
 
-def combine(matrices: Sequence[np.ndarray], scales: Sequence[float], kernel: str) -> np.ndarray:
-    """The float32 kernel, from the blocks' matrices over the same pairs."""
+def combine(
+    matrices: Sequence[np.ndarray], scales: Sequence[float], kernel: str, in_place: bool = False
+) -> np.ndarray:
+    """The float32 kernel, from the blocks' matrices over the same pairs.
+
+    `in_place` overwrites them, which saves more time than the arithmetic takes.
+    """
     sign = 1 if _is_linear(kernel) else -1
-    weights = [np.float32(sign / (scale * len(scales))) for scale in scales]
-    gram = matrices[0] * weights[0]
-    for matrix, weight in zip(matrices[1:], weights[1:], strict=True):
-        gram += matrix * weight
+    terms = (
+        np.multiply(matrix, np.float32(sign / (scale * len(scales))), matrix if in_place else None)
+        for matrix, scale in zip(matrices, scales, strict=True)
+    )
+    gram = next(terms)
+    for term in terms:
+        gram += term
     return gram if _is_linear(kernel) else np.exp(gram, out=gram)
 
 
@@ -58,7 +66,7 @@ def split_kernels(
     """Kernels (train, train) and (test, train), from the blocks' matrices over all images."""
     parts = [submatrix(matrix, np.concatenate([train, test]), train) for matrix in matrices]
     scales = training_scales([part[: len(train)] for part in parts], kernel)
-    gram = combine(parts, scales, kernel)
+    gram = combine(parts, scales, kernel, in_place=True)
     return gram[: len(train)], gram[len(train) :]
 
 
