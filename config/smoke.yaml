@@ -2,7 +2,7 @@
 
 results: results/smoke
 resources: results/smoke/resources
-experiments: [categorization, faces, extended, detection]
+experiments: [categorization, faces, evidence, extended, detection]
 shards: 1
 
 library:

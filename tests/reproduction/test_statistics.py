@@ -1,13 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from edgewise.evaluation.rates import error_rates
-from edgewise.evaluation.statistics import Estimate, corrected_estimate
-from edgewise.reproduction.experiments import verdicts
-from edgewise.reproduction.experiments.claims import hoc_claims
+from edgewise.evaluation.statistics import corrected_estimate, crossed_estimate, rate_estimate
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -34,35 +31,17 @@ def test_the_correction_widens_students_interval_by_its_formula():
     assert corrected.high - corrected.low == pytest.approx((plain.high - plain.low) * 6**0.5)
 
 
-def test_each_verdict_can_go_either_way():
-    clear, unclear = Estimate(4, 3, 5, 0.001), Estimate(2, -1, 5, 0.2)
-    cases = [
-        (verdicts.level("", 4.5, clear, True), "holds"),
-        (verdicts.level("", 6, clear, True), "fails"),
-        (verdicts.level("", 6, clear, False), "exceeded"),
-        (verdicts.gain("", 4, 6, clear), "holds"),
-        (verdicts.gain("", 6, 8, clear), "fails"),
-        (verdicts.gain("", 1, 2, clear), "exceeded"),
-        (verdicts.gain("", 4, 4, unclear), "inconclusive"),
-        (verdicts.significant_gain("", clear), "holds"),
-        (verdicts.significant_gain("", unclear), "fails"),
-        (verdicts.significant_gain("", Estimate(-4, -5, -3, 0.001)), "fails"),
-        (verdicts.no_difference("", clear), "fails"),
-        (verdicts.no_difference("", unclear), "holds"),
-        (verdicts.count("", 100, 101), "fails"),
-        (verdicts.count("", 100, 101, 0.05), "holds"),
-    ]
-    assert [claim.verdict for claim, _ in cases] == [verdict for _, verdict in cases]
+@pytest.mark.parametrize("values", [[2, 40, 9], [0, 0, 3], [100, 97, 100], [0, 0], [100, 100]])
+def test_a_rates_interval_stays_within_0_and_100(values):
+    mean, low, high, _ = rate_estimate(values, 0.45)
+    assert 0 <= low <= mean <= high <= 100
 
 
-@pytest.mark.parametrize(("lead", "verdict"), [(1, "holds"), (-1, "fails")])
-def test_comparisons_are_paired(lead, verdict):
-    # The splits differ far more than the methods do, so only a paired test sees the lead.
-    rows = pd.DataFrame(
-        {"descriptor": name, "kernel": kernel, "split": split, "accuracy": 5 * split + gain}
-        for split in range(10)
-        for name, gain in [("hog", split % 2 / 10), ("hoc", lead), ("hoc+hog", 5)]
-        for kernel in ("linear", "rbf-chi2")
-    ).assign(train_per_class=30, test_to_train=0.5, classes=102)
-    claims = {claim.claim: claim.verdict for claim in hoc_claims(rows, {"hoc": 924, "hog": 1764})}
-    assert claims["HoC beats HOG, 30 a class"] == verdict
+def test_the_interval_over_random_draws_allows_for_their_own_spread():
+    rng = np.random.default_rng(0)
+    tables = (
+        rng.normal(size=(5, 1)) + 0.5 * rng.normal(size=10) + 0.5 * rng.normal(size=(5, 10))
+        for _ in range(1000)
+    )
+    covered = [found.low < 0 < found.high for found in map(crossed_estimate, tables)]
+    assert 0.93 < np.mean(covered) < 0.98

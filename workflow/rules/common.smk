@@ -46,7 +46,6 @@ CACHE = str(RESOURCES / "cache")
 CONDA = "../../envs/edgewise.yaml"
 STAMP = "DEMO DATA: NOT THE PAPERS' RESULTS" if plan.is_demo() else ""
 
-PAPERS = ("categorization", "faces")
 CAPTIONS = WORKFLOW / "report"
 FIRST = next(iter(plan.class_sets))
 SPLITS_PER_JOB = 5  # Starting a job costs half as much as a split of Caltech-101.
@@ -123,9 +122,20 @@ def split_count(name):
     return 1 if is_fixed else plan.first("categorization.splits")
 
 
+def boosting_files(method):
+    """A method's results on the random splits and, if the data set has one, on its own."""
+    counts = {"paper": plan.first("faces.splits"), "official": int(bool(plan.dataset("patches")))}
+    folders = {WORK / f"faces/{method}/{protocol}": count for protocol, count in counts.items()}
+    return [
+        folder / f"splits-{splits}.json"
+        for folder, count in folders.items()
+        for splits in plan.split_runs(folder, count, 1 if method == "extended" else SPLITS_PER_JOB)
+    ]
+
+
 def result_files(experiment, methods, name=FIRST):
     if experiment == "faces":
-        return [WORK / f"faces/{method}/scores.json" for method in methods]
+        return [file for method in methods for file in boosting_files(method)]
     folders = {WORK / f"categorization/{name}/{m}": m in RECIPES for m in methods}
     return [
         folder / f"splits-{splits}.json"
@@ -141,7 +151,7 @@ def accuracy_results(name=FIRST, edition=""):
 def edition_results(experiment, edition=""):
     if experiment == "categorization":
         return accuracy_results(FIRST, edition)
-    return result_files(experiment, ["extended"] if edition else plan.methods(experiment))
+    return [WORK / f"faces/cbcl{edition}.json"]
 
 
 def sweep_results(setting):
@@ -175,44 +185,6 @@ def table(name, category, caption=None):
 def reported():
     """The experiments in the report: those asked for, and those run into this folder before."""
     return plan.reported(set(workflow.dag_settings.targets))
-
-
-def claimed():
-    return [n for n in reported() if n == "faces" or (n in PAPERS and plan.tests_hoc_claims())]
-
-
-def claims_inputs(wildcards):
-    inputs = {name: edition_results(name) for name in claimed()}
-    if "categorization" in inputs:
-        hog, hoc, _ = plan.methods("categorization")
-        inputs |= {
-            "index_file": index_file(),
-            "hog": feature_files(hog)[0],
-            "hoc": feature_files(hoc)[0],
-        }
-    return inputs
-
-
-def report_inputs(wildcards):
-    experiments = reported()
-    tables = [table for name in experiments for table in plan.tables(name)]
-    if claimed():
-        tables.append(TABLES / "claims.csv")
-    data = []
-    if {"categorization", "extended"} & set(experiments):
-        data += map(index_file, plan.class_sets)
-        if plan.uses_hoc() and not plan.uses_shipped():
-            data.append(WORK / "index/general.json")
-    if {"faces", "extended"} & set(experiments):
-        data.append(PATCHES)
-    if "detection" in experiments:
-        data.append(WORK / "index/vehicles.json")
-    return {
-        "tables": tables,
-        "figures": [figure for name in experiments for figure in plan.figures(name)],
-        "data": data,
-        "captions": sorted(CAPTIONS.glob("*.rst")),
-    }
 
 
 def explain_failures():

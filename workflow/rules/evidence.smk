@@ -1,16 +1,25 @@
 from edgewise.reproduction.planning import evidence as designs
+from edgewise.reproduction.report.contents import CONTROL_TABLES
 
 FACE_CONTROLS = [WORK / f"evidence/faces/{job}.json" for job in designs.face_jobs(plan)]
 LIBRARY_CONTROLS = [WORK / f"evidence/libraries/{job}.json" for job in designs.library_jobs(plan)]
 LINEAR_CONTROLS = [WORK / f"evidence/linear/{split}.json" for split in designs.linear_jobs(plan)]
 
 
+def with_evidence():
+    """Whether this run has the evidence. Asking for it on other data ends the run."""
+    if "evidence" in reported() and not plan.allows_evidence():
+        sys.exit(
+            "The target evidence tests the papers on their own data, so it needs caltech101 as "
+            "the first data set, the methods hog, hoc and hoc+hog, and cbcl as faces.patches."
+        )
+    return "evidence" in reported()
+
+
 rule evidence:
     """More splits and control experiments, which settle what the default run leaves undecided."""
     input:
-        FACE_CONTROLS,
-        LIBRARY_CONTROLS,
-        LINEAR_CONTROLS,
+        REPORT,
 
 
 rule face_controls:
@@ -18,7 +27,7 @@ rule face_controls:
     input:
         patches=PATCHES,
     output:
-        WORK / "evidence/faces/{job}.json",
+        rows=WORK / "evidence/faces/{job}.json",
     log:
         LOGS / "evidence/faces-{job}.log",
     conda:
@@ -29,15 +38,15 @@ rule face_controls:
         runtime=60,
     params:
         settings=lambda wildcards: designs.face_job(plan, wildcards.job),
-        code=code("face_controls.py"),
+        code=code("boost.py"),
     script:
-        "../scripts/face_controls.py"
+        "../scripts/boost.py"
 
 
 rule library_controls:
     """HoC with one library, from the images to the accuracy on every split."""
     input:
-        index_file=WORK / "index/classes.json",
+        **images_of(),
         library=library_file(plan.first("library.size")),
     output:
         WORK / "evidence/libraries/{library}-{draw}.json",
@@ -52,7 +61,7 @@ rule library_controls:
         runtime=60,
     params:
         settings={
-            "hoc": plan.hoc_settings(plan.methods("categorization")[1]),
+            "hoc": plan.hoc_settings(plan.variant("hoc")),
             "protocol": designs.library_protocol(plan),
             "costs": sorted(plan.values("categorization.C")),
         },
@@ -65,13 +74,9 @@ rule library_controls:
 rule linear_controls:
     """The linear baselines of plain LIBSVM on one split."""
     input:
-        index_file=WORK / "index/classes.json",
-        hog=expand(WORK / "features/hog/shard-{shard}.npy", shard=SHARDS),
-        hoc=expand(
-            WORK / "features/{d}/shard-{shard}.npy",
-            d=plan.methods("categorization")[1],
-            shard=SHARDS,
-        ),
+        index_file=index_file(),
+        hog=feature_files("hog"),
+        hoc=feature_files(plan.variant("hoc")),
     output:
         WORK / "evidence/linear/{split}.json",
     log:
@@ -83,7 +88,34 @@ rule linear_controls:
         mem_mb=3000,
         runtime=60,
     params:
-        settings=designs.linear_protocol(plan),
+        settings=plan.protocol(),
         code=code("linear_controls.py"),
     script:
         "../scripts/linear_controls.py"
+
+
+rule answers:
+    """Each question's estimates and intervals, and the rows that they come from."""
+    input:
+        faces=FACE_CONTROLS,
+        libraries=LIBRARY_CONTROLS,
+        baselines=LINEAR_CONTROLS,
+        accuracy=accuracy_results(),
+    output:
+        **{name: TABLES / f"{name}.csv" for name in CONTROL_TABLES},
+        cbcl_evidence=table("cbcl_evidence", "Evidence"),
+        evidence=table("evidence", "Evidence"),
+        summary=TABLES / "evidence.md",
+    log:
+        LOGS / "evidence/answers.log",
+    conda:
+        CONDA
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        stamp=STAMP,
+        code=code("answers.py"),
+    script:
+        "../scripts/answers.py"

@@ -1,3 +1,12 @@
+from edgewise.reproduction.planning.evidence import boosting_job
+
+
+def boosting_priority(wildcards):
+    """One job goes ahead of all others, so that the rest find the kernels compiled."""
+    is_first = wildcards.method.startswith("cof") and wildcards.protocol == "paper"
+    return 140 if is_first else 25
+
+
 rule faces:
     """Boost COF and Haar features on face patches."""
     input:
@@ -5,40 +14,45 @@ rule faces:
 
 
 rule boost:
-    """One method on one split."""
+    """One method on a run of splits: its error rates, and a folder of its models and scores."""
     input:
         patches=PATCHES,
     output:
-        WORK / "faces/{method}/split-{split}.edgewise",
+        rows=WORK / "faces/{method}/{protocol}/splits-{splits}.json",
+        models=directory(WORK / "faces/{method}/{protocol}/splits-{splits}"),
     log:
-        LOGS / "faces/{method}-{split}.log",
-    priority: first_ahead(10)
+        LOGS / "faces/{method}-{protocol}-{splits}.log",
+    priority: boosting_priority
     conda:
         CONDA
     threads: 1
     resources:
         mem_mb=3000,
-        runtime=60,
+        runtime=120,
     params:
-        settings=lambda wildcards: {
-            "boosting": plan.boosting_settings(wildcards.method),
-            "split": plan.face_split(wildcards.split),
-        },
+        settings=lambda wildcards: boosting_job(plan, **wildcards),
         code=code("boost.py"),
     script:
         "../scripts/boost.py"
 
 
-rule score_faces:
-    """A method's error rates and ROC curves, on the test side of every split."""
+def boosted(wildcards):
+    files = result_files("faces", ["extended"] if wildcards.edition else plan.methods("faces"))
+    return {"results": files, "scores": [file.with_suffix("") for file in files]}
+
+
+rule error_table:
+    """One row a split and a summary to read, the ROC curves, and each test patch's score."""
     input:
-        patches=PATCHES,
-        models=expand(WORK / "faces/{{method}}/split-{split}.edgewise", split=plan.face_splits()),
+        unpack(boosted),
     output:
-        WORK / "faces/{method}/scores.json",
+        table=table("cbcl{edition}", "Faces", "cbcl"),
+        summary=TABLES / "cbcl{edition}.md",
+        roc=TABLES / "cbcl{edition}_roc.csv",
+        predictions=TABLES / "cbcl{edition}_predictions.csv",
+        rows=WORK / "faces/cbcl{edition}.json",
     log:
-        LOGS / "faces/{method}-scores.log",
-    priority: 10
+        LOGS / "faces/table{edition}.log",
     conda:
         CONDA
     threads: 1
@@ -46,26 +60,26 @@ rule score_faces:
         mem_mb=2000,
         runtime=10,
     params:
-        settings=lambda wildcards: {
-            "rounds": (
-                None if wildcards.method == "extended" else sorted(plan.values("faces.rounds"))
-            ),
-            "splits": [plan.face_split(name) for name in plan.face_splits()],
-        },
-        code=code("score_faces.py"),
+        settings={"splits": plan.first("faces.splits"), "stamp": STAMP},
+        code=code("error_table.py"),
     script:
-        "../scripts/score_faces.py"
+        "../scripts/error_table.py"
 
 
-rule error_table:
-    """One row a split, and a summary to read."""
+rule draw_faces:
+    """COF's channels, each method's first features, the error table and the ROC curves."""
     input:
-        lambda wildcards: edition_results("faces", wildcards.edition),
+        models=[boosting_files(method)[0].with_suffix("") for method in plan.methods("faces")],
+        results=edition_results("faces"),
     output:
-        table=table("cbcl{edition}", "Faces", "cbcl"),
-        summary=TABLES / "cbcl{edition}.md",
+        channels=figure("channels", "Faces"),
+        features=figure("features", "Faces"),
+        haar_features=figure("haar_features", "Faces"),
+        errors=figure("errors", "Faces"),
+        roc=figure("roc", "Faces"),
     log:
-        LOGS / "faces/table{edition}.log",
+        LOGS / "figures/faces.log",
+    priority: 10
     conda:
         CONDA
     threads: 1
@@ -73,7 +87,7 @@ rule error_table:
         mem_mb=1000,
         runtime=10,
     params:
-        stamp=STAMP,
-        code=code("error_table.py"),
+        settings={"as_published": plan.follows_paper("faces"), "stamp": STAMP},
+        code=code("draw_faces.py"),
     script:
-        "../scripts/error_table.py"
+        "../scripts/draw_faces.py"

@@ -61,33 +61,6 @@ rule draw_accuracy:
         "../scripts/draw_accuracy.py"
 
 
-rule draw_faces:
-    """COF's channels and first features, the error table and the ROC curves."""
-    input:
-        patches=PATCHES,
-        model=WORK / f"faces/{plan.methods('faces')[1]}/split-0.edgewise",
-        results=edition_results("faces"),
-    output:
-        channels=figure("channels", "Faces"),
-        features=figure("features", "Faces"),
-        errors=figure("errors", "Faces"),
-        roc=figure("roc", "Faces"),
-    log:
-        LOGS / "figures/faces.log",
-    priority: 10
-    conda:
-        CONDA
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        settings={"as_published": plan.follows_paper("faces"), "stamp": STAMP},
-        code=code("draw_faces.py"),
-    script:
-        "../scripts/draw_faces.py"
-
-
 rule sweep:
     """Results against each value of one setting."""
     input:

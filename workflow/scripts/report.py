@@ -2,7 +2,7 @@ from pathlib import Path
 
 from edgewise.reproduction.logs import logged
 from edgewise.reproduction.records import Records
-from edgewise.reproduction.report.page import render_page, sections
+from edgewise.reproduction.report.page import Opening, render_page
 from edgewise.reproduction.report.provenance import provenance, stage_costs
 
 with logged(snakemake.log[0]):
@@ -11,7 +11,10 @@ with logged(snakemake.log[0]):
     results = Path(snakemake.output[0]).parent
     records = Records(results).behind(snakemake.input)
     page = render_page(
-        sections(snakemake.params.sections, results, captions),
+        Opening(*(snakemake.input[key] for key in Opening._fields)),
+        snakemake.params.sections,
+        results,
+        captions,
         stage_costs(records),
         provenance(records, data),
         config,

@@ -1,5 +1,8 @@
 """COF's channels, and the features that boosting chose."""
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -37,13 +40,15 @@ def features_figure(ensemble: Ensemble, mean_patch: np.ndarray, count: int = 10)
     """The first stumps, or the first trees' roots, over the mean positive patch."""
     count = min(count, len(ensemble))
     columns = 5 if mean_patch.shape[1] < 1.6 * mean_patch.shape[0] else 4
-    figure, panels = _panels(count, columns, mean_patch.shape, 0.68)
-    names, cell = channel_names(ensemble.settings), ensemble.settings.cell
+    settings = ensemble.settings
+    text = 0.4 if settings.features == "haar" else 0.68
+    figure, panels = _panels(count, columns, mean_patch.shape, text)
+    names, cell = channel_names(settings), settings.cell
     for number, panel in enumerate(panels):
         _show(panel, mean_patch, mean_patch.shape)
         terms = []
         roots = ensemble.trees.rectangles[number, 0], ensemble.trees.weights[number, 0]
-        for (channel, top, left, bottom, right), weight in zip(*roots, strict=True):
+        for (channel, top, left, bottom, right), weight in _tiles(*roots, settings.haar_like):
             if weight:
                 corner = left * cell + (channel > 0), top * cell + (channel > 0)
                 size, colour = (
@@ -55,8 +60,9 @@ def features_figure(ensemble: Ensemble, mean_patch: np.ndarray, count: int = 10)
                 )
                 terms.append(("+ " if weight > 0 else "\N{MINUS SIGN} ") + names[channel])
         panel.set_title(f"Round {number + 1}", fontsize=8)
-        if ensemble.settings.features != "haar":
-            panel.set_xlabel("\n".join(terms), fontsize=7, labelpad=2)
+        if settings.features != "haar":
+            label = names[roots[0][0, 0]] if settings.haar_like else "\n".join(terms)
+            panel.set_xlabel(label, fontsize=7, labelpad=2)
     keys = [Patch(color=COLOURS[0], label="added"), Patch(color=COLOURS[1], label="subtracted")]
     figure.legend(handles=keys, loc="outside lower center", ncols=2)
     return figure
@@ -81,6 +87,23 @@ def coverage_figure(ensemble: Ensemble, mean_patch: np.ndarray) -> Figure:
     bar = figure.colorbar(panels[1].images[0], ax=panels, shrink=0.6, ticks=[])
     bar.set_label(f"use by the {len(ensemble)} trees, from none upwards")
     return figure
+
+
+def _tiles(
+    rectangles: np.ndarray, weights: np.ndarray, haar_like: bool
+) -> Iterator[tuple[Sequence[int], float]]:
+    """Rectangles to draw, with their signs.
+
+    A Haar feature is stored as overlapping rectangles, and drawn as the parts that they add up to.
+    """
+    if not haar_like:
+        yield from zip(rectangles, weights, strict=True)
+        return
+    used = rectangles[weights != 0]
+    rows, columns = (pairwise(np.unique(used[:, [axis, axis + 2]])) for axis in (1, 2))
+    for (top, bottom), (left, right) in product(rows, columns):
+        covers = ((rectangles[:, 1:3] <= (top, left)) & (rectangles[:, 3:] > (top, left))).all(1)
+        yield (used[0, 0], top, left, bottom, right), weights[covers].sum()
 
 
 def _panels(

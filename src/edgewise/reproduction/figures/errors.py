@@ -39,21 +39,23 @@ def errors_figure(rows: pd.DataFrame, with_paper: bool) -> Figure:
 
 @styled
 def roc_figure(rows: pd.DataFrame) -> Figure:
-    """A curve for each split at the most rounds, in the paper's two zones and on its axes."""
+    """Each split's curve at the most rounds, and their mean, in the paper's zones and axes."""
     figure = new_figure(2.9)
     longest = rows[rows["rounds"] == rows["rounds"].max()]
     for axes, (low, high) in zip(figure.subplots(1, 2), [(0.3, 0.9), (0.9, 1.0)], strict=True):
         zone = (low <= ROC_RATES) & (high >= ROC_RATES)
-        methods = longest.groupby("features", sort=False)
+        found, methods = 100 * ROC_RATES[zone], longest.groupby("features", sort=False)
         for colour, dashes, (name, part) in zip(COLOURS, ("--", "-"), methods, strict=False):
             rejected = 100 - np.array(list(part["roc"]))[:, zone]
-            curves = axes.plot(
-                100 * ROC_RATES[zone], rejected.T, dashes, color=colour, linewidth=0.8
-            )
-            curves[0].set_label(NAMES[name])
+            faint = min(0.35, 3 / len(part) + 0.04)
+            axes.plot(found, rejected.T, color=colour, linewidth=0.5, alpha=faint)
+            mean = rejected.mean(axis=0)
+            axes.plot(found, mean, dashes, color=colour, lw=1.7, label=NAMES[name], zorder=3)
         axes.set(xlabel="True positive rate (%)", ylabel="True negative rate (%)")
         axes.set_xlim(100 * low, 100 * high)
         axes.ticklabel_format(useOffset=False)
         axes.grid(linewidth=0.4, alpha=0.5)
-    axes.legend(loc="lower left", title=f"{rows['rounds'].max()} rounds")
+    axes.axvline(99, color="black", linestyle=":", linewidth=1, label="TP 99%")
+    title = f"Mean of {longest['split'].nunique()} splits, {rows['rounds'].max()} rounds"
+    axes.legend(loc="lower left", title=title, alignment="left")
     return figure

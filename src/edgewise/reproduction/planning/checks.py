@@ -9,7 +9,7 @@ from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.planning.methods import RECIPES, check_methods
 from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
 from edgewise.reproduction.planning.triggers import listed, own_code
-from edgewise.reproduction.report.contents import CONTENTS
+from edgewise.reproduction.report.contents import CONTENTS, CONTROL_TABLES, OTHER_TABLES
 
 # Each pairwise matrix takes 4 bytes for every pair of images: 1.6 GB at this limit.
 MAX_IMAGES = 20_000
@@ -61,9 +61,12 @@ def _check_names(plan: Plan) -> None:
             "Give your folder a name in categorization.datasets."
         )
     taken = {table for contents in CONTENTS.values() for table in contents.tables} - {USUAL_NAME}
-    taken |= {"claims", "comparison", "differences", "method", "kernel", "mean", "all"}
+    taken |= {*OTHER_TABLES, *CONTROL_TABLES}
+    taken |= {"comparison", "differences", "method", "kernel", "mean", "all"}
     for name in plan.class_sets:
-        if name.lower() in taken or re.fullmatch("sweep_.*|.*_extended", name.lower()):
+        if name.lower() in taken or re.fullmatch(
+            "sweep_.*|.*_(extended|predictions|roc)", name.lower()
+        ):
             raise InputError(f"categorization.datasets: the name {name} is taken. Choose another.")
         taken.add(name.lower())  # Some file systems ignore case.
 

@@ -23,7 +23,7 @@ def face_jobs(plan: Plan) -> Iterator[str]:
     designs = [
         ("paper", ["haar", "cof"], sizes["splits"]),
         ("grouped", ["haar", "cof"], sizes["control_splits"]),
-        ("official", ["haar", "cof"], sizes["repeats"] if plan.dataset("patches") else 0),
+        ("official", ["haar", "cof"], sizes["repeats"]),
         ("paper", list(COF_VARIANTS), min(sizes["control_splits"], sizes["splits"])),
     ]
     for protocol, methods, count in designs:
@@ -33,18 +33,26 @@ def face_jobs(plan: Plan) -> Iterator[str]:
 
 
 def face_job(plan: Plan, name: str) -> dict[str, Any]:
-    """The arguments of `face_controls.run_splits`."""
+    """The arguments of `faces.run_splits` for one of `face_jobs`."""
     protocol, features, first, last = name.split("-")
-    haar, cof = map(plan.boosting_settings, plan.methods("faces"))
+    method = plan.methods("faces")[features != "haar"]
+    settings = boosting_job(plan, method, protocol, f"{first}-{int(last) + 1}")
+    settings["boosting"] |= COF_VARIANTS.get(features, {})
+    return settings | {"features": features}
+
+
+def boosting_job(plan: Plan, method: str, protocol: str, splits: str) -> dict[str, Any]:
+    """The arguments of `faces.run_splits` for a method on the splits START-STOP."""
     faces = plan.config["faces"]
+    sizes = [faces["train_positives"], faces["train_negatives"]]
     return {
         "protocol": protocol,
-        "features": features,
-        "numbers": list(range(int(first), int(last) + 1)),
-        "boosting": haar if features == "haar" else cof | COF_VARIANTS.get(features, {}),
-        "rounds": sorted(plan.values("faces.rounds")),
+        "features": method.split("-")[0],
+        "numbers": list(range(*map(int, splits.split("-")))),
+        "boosting": plan.boosting_settings(method),
+        "rounds": None if method == "extended" else sorted(plan.values("faces.rounds")),
         "seed": plan.config["seed"],
-        "sizes": (faces["train_positives"], faces["train_negatives"]),
+        "sizes": [] if protocol == "official" else sizes,
     }
 
 
@@ -67,12 +75,3 @@ def library_protocol(plan: Plan) -> dict[str, Any]:
 def linear_jobs(plan: Plan) -> range:
     """The first splits of the default run, so that each baseline pairs with its results."""
     return range(min(plan.config["evidence"]["repeats"], plan.first("categorization.splits")))
-
-
-def linear_protocol(plan: Plan) -> dict[str, Any]:
-    """The arguments of `linear_controls.score_baselines`."""
-    return {
-        "train_sizes": sorted(plan.values("categorization.train_per_class")),
-        "test_per_class": plan.first("categorization.test_per_class"),
-        "seed": plan.config["seed"],
-    }

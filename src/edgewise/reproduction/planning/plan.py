@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from edgewise.reproduction.datasets.catalogue import DATASETS
+from edgewise.reproduction.experiments.published import IMAGES_KEY, departures
 from edgewise.reproduction.planning import WORKFLOW
 from edgewise.reproduction.planning.methods import PAPER, RECIPES, plain_name
 from edgewise.reproduction.planning.schema import Config
@@ -21,25 +22,6 @@ USUAL_NAME = "caltech101"
 SWEEPS = {
     "categorization": ("library.size", "hoc.long_side", "hoc.partitions"),
     "faces": ("faces.candidates", "faces.orientations"),
-}
-
-# What the papers fix. With any of these changed, a run is no test of their claims.
-_PROTOCOLS = {
-    "categorization": {
-        "library.size": 77,
-        "hoc.gate": 0.1,
-        "hoc.covariance_scale": 0.25,
-        "hog.side": 64,
-        "categorization.images": "caltech101",
-        "categorization.test_per_class": 15,
-    },
-    "faces": {
-        "faces.patches": "cbcl",
-        "faces.train_positives": 2000,
-        "faces.train_negatives": 5000,
-        "faces.candidates": 10000,
-        "faces.orientations": 2,
-    },
 }
 
 
@@ -114,7 +96,8 @@ class Plan:
         if not asked or targets & {"all", "default"}:
             asked |= set(self.experiments())
         if self.config["experiments"] == "auto":
-            asked |= {name for name in CONTENTS if self.tables(name)[0].exists()}
+            before = {name for name in CONTENTS if self.tables(name)[0].exists()}
+            asked |= before if self.allows_evidence() else before - {"evidence"}
         if "evidence" in asked:
             asked |= {"categorization", "faces"}
         return [name for name in CONTENTS if name in asked]
@@ -142,10 +125,9 @@ class Plan:
             for name in (self.class_sets if table.startswith(USUAL_NAME) else [USUAL_NAME])
         ]
 
-    def sections(self, experiments: list[str], claims: bool) -> dict[str, list[tuple[str, str]]]:
+    def sections(self, experiments: list[str]) -> dict[str, list[tuple[str, str]]]:
         """The report's titles, each with its files in the results folder and their captions."""
-        files = {"Claims and verdicts": [self.results / "tables/claims.csv"] * claims}
-        sweeps = []
+        files, sweeps = {}, []
         for name in experiments:
             found = [*self.figures(name), *self.tables(name)]
             sweeps += [file for file in found if file.stem.startswith("sweep_")]
@@ -181,20 +163,23 @@ class Plan:
         as_shipped = (library["images"], library["count"], library["long_side"])
         return not self.has_public_classes() and as_shipped == ("bsds500", 250, 300)
 
-    def follows_paper(self, experiment: str) -> bool:
-        size, most = {
-            "categorization": ("categorization.train_per_class", 30),
-            "faces": ("faces.rounds", 200),
-        }[experiment]
-        return (
-            all(self._first_or_set(key) == value for key, value in _PROTOCOLS[experiment].items())
-            and max(self.values(size)) == most
-            and self.config[experiment]["splits"] > 1
-        )
+    def departures(self) -> dict[str, list[str]]:
+        """For each data set and method of the papers, the config's keys that are not as theirs."""
+        is_caltech = next(iter(self.class_sets.values())) == "caltech101"
+        return departures(self.config) | {"caltech101": [] if is_caltech else [IMAGES_KEY]}
 
-    def _first_or_set(self, key: str) -> Any:
-        is_set = key == "categorization.images"
-        return next(iter(self.class_sets.values())) if is_set else self.first(key)
+    def follows_paper(self, experiment: str) -> bool:
+        """Whether a figure may show the paper's numbers beside ours."""
+        changed = self.departures()
+        if experiment == "faces":
+            return not (changed["cbcl"] or changed["cof"])
+        sizes = self.values("categorization.train_per_class")
+        return 30 in sizes and not any(changed[n] for n in ("caltech101", "svm", "hog", "hoc"))
+
+    def allows_evidence(self) -> bool:
+        """Its designs are for the papers' data sets and methods."""
+        classes = next(iter(self.class_sets.values()))
+        return classes in DATASETS and bool(self.dataset("patches")) and self.tests_hoc_claims()
 
     def swept(self, experiment: str) -> list[str]:
         if experiment == "categorization" and not self.uses_hoc():
@@ -288,11 +273,6 @@ class Plan:
                 "gradient": self.first("faces.gradient"),
             }
         return settings
-
-    def face_splits(self) -> list[str]:
-        """The paper's random splits by number and, if the data set has one, its own."""
-        numbers = [str(number) for number in range(self.first("faces.splits"))]
-        return [*numbers, "official"] if self.dataset("patches") else numbers
 
     def face_split(self, name: str) -> Config:
         if name == "official":

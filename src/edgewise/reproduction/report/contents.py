@@ -18,8 +18,9 @@ CONTENTS = {
     "faces": Contents(
         "Patches: COF beside Haar features",
         ("cbcl",),
-        ("channels", "features", "errors", "roc"),
+        ("channels", "features", "haar_features", "errors", "roc"),
     ),
+    "evidence": Contents("Evidence", ("cbcl_evidence",), ()),
     "extended": Contents(
         "Past the papers",
         ("caltech101_extended", "ablation_hoc", "cbcl_extended", "ablation_cof"),
@@ -27,3 +28,7 @@ CONTENTS = {
     ),
     "detection": Contents("Object detection", ("uiuc",), ("precision_recall", "detections")),
 }
+
+# Tables that the page draws on, or only names.
+OTHER_TABLES = ("claims", "claims_detail", "evidence")
+CONTROL_TABLES = ("cbcl_unseen", "cbcl_variants", "library_evidence", "linear_evidence")
