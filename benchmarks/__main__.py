@@ -3,10 +3,22 @@
 import importlib
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
-TOPICS = ("boosting", "hoc", "hog", "distances", "svm", "detection", "interfaces")
+TOPICS = (
+    "boosting",
+    "hoc",
+    "hog",
+    "distances",
+    "svm",
+    "detection",
+    "classifier",
+    "interfaces",
+    "commands",
+    "workflow",
+)
 
 
 @click.command()
@@ -22,7 +34,19 @@ TOPICS = ("boosting", "hoc", "hog", "distances", "svm", "detection", "interfaces
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A Python that can import dlib. Without it, detection runs with no peer.",
 )
-def main(topics: tuple[str, ...], archives: Path, dlib_python: Path | None) -> None:
+@click.option(
+    "--baseline-python",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python with release 06b251b installed. Without it, commands run with no peer.",
+)
+@click.option(
+    "--network",
+    "networks",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="An ONNX encoder to time beside the classifier. The target is for resnet18.onnx.",
+)
+def main(topics: tuple[str, ...], **given: Any) -> None:
     """Time our kernels and their peers on one thread each, and check that they agree."""
     # The libraries read these as they load.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
@@ -30,7 +54,7 @@ def main(topics: tuple[str, ...], archives: Path, dlib_python: Path | None) -> N
     from benchmarks.inputs import Inputs
     from edgewise.errors import InputError
 
-    inputs = Inputs(archives, dlib_python)
+    inputs = Inputs(**given)
     click.echo(HEADER)
     try:
         for topic in topics or TOPICS:

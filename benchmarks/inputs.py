@@ -1,5 +1,8 @@
 """The real data that the benchmarks share, read once from a folder of archives."""
 
+import tarfile
+import tempfile
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -12,9 +15,15 @@ from edgewise.reproduction.datasets.fetch import fetch
 
 
 class Inputs:
-    def __init__(self, archives: Path, dlib_python: Path | None = None) -> None:
-        self.archives = archives
-        self.dlib_python = dlib_python
+    def __init__(
+        self,
+        archives: Path,
+        dlib_python: Path | None = None,
+        baseline_python: Path | None = None,
+        networks: Sequence[Path] = (),
+    ) -> None:
+        self.archives, self.dlib_python, self.networks = archives, dlib_python, networks
+        self.baseline_python = baseline_python and baseline_python.absolute()
         self._files: dict[str, dict[str, bytes]] = {}
 
     def files(self, dataset: str) -> dict[str, bytes]:
@@ -40,3 +49,11 @@ class Inputs:
         images = [resize(decode_image(files[name], name), 64, 64) for name in names]
         labels = np.unique([name.split("/")[0] for name in names], return_inverse=True)[1]
         return np.stack(images), labels
+
+    @cached_property
+    def classify_folder(self) -> Path:
+        """The eight development sets of classify.tar.gz, unpacked for as long as this lasts."""
+        self._unpacked = tempfile.TemporaryDirectory()
+        with tarfile.open(self.archives / "classify.tar.gz") as archive:
+            archive.extractall(self._unpacked.name, filter="data")
+        return Path(self._unpacked.name) / "classify"
