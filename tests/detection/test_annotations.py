@@ -233,6 +233,14 @@ def test_a_namesake_never_stands_in(root):
     assert moved.paths == [root / "other/a.png"]
 
 
+def test_a_stale_full_path_starts_no_search_below_its_folder(root, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "deep").mkdir()
+    Image.new("L", (9, 9)).save(elsewhere / "deep/a.png")
+    found = read_annotations(put(root / "boxes.csv", f"{HEADER}{elsewhere}/a.png,1,1,9,9"))
+    assert found.paths == [root / "images/a.png"]
+
+
 def test_what_is_left_out_is_named(root, caplog):
     (root / "images/b é.png").write_bytes(b"")
     file = put(root / "boxes.csv", CLEAN.replace("c.png", "gone.png"))

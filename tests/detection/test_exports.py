@@ -100,6 +100,14 @@ def test_no_picture_is_both_trained_and_measured_on(tmp_path, caplog):
     assert "also in 'train'" in caplog.text
 
 
+def test_another_splits_namesake_never_stands_in_for_a_missing_picture(tmp_path):
+    exports.roboflow(tmp_path, "voc")
+    for split in ("valid", "test"):
+        (tmp_path / split / "a.jpg").unlink()
+    with pytest.raises(InputError, match=r"test.a\.xml: cannot find"):
+        read_splits(tmp_path)
+
+
 def test_names_that_only_look_like_splits(tmp_path):
     for folder in ("test_tubes", "beakers"):
         for name in ("train_1", "test_1"):

@@ -36,18 +36,21 @@ def subfolders(folder: Path) -> list[Path]:
 
 
 def walk(
-    folder: Path, skipped: list[Path], above: tuple[Path, ...] = ()
+    folder: Path, skipped: list[Path], above: tuple[Path, ...] = (), lenient: bool = False
 ) -> Iterator[os.DirEntry[str]]:
-    """The files in and below a folder, also behind links, unless those lead back `above`."""
+    """The files in and below a folder, also behind links, unless those lead back `above`.
+
+    A subfolder that may not be read is an error, unless `lenient`.
+    """
     real = folder.resolve()
     if real in above:
         skipped.append(folder)
         return
     for entry in contents(folder, skipped):
-        if entry.is_dir():
-            yield from walk(folder / entry.name, skipped, (*above, real))
-        else:
+        if not entry.is_dir():
             yield entry
+        elif not lenient or os.access(entry, os.R_OK | os.X_OK):
+            yield from walk(folder / entry.name, skipped, (*above, real), lenient)
 
 
 def pictures_below(folder: Path, skipped: list[Path], above: tuple[Path, ...] = ()) -> list[Path]:

@@ -25,7 +25,7 @@ Index = dict[str, list[Path]]
 
 
 class ImageFinder:
-    """Looks in `images` if given, and otherwise near each box file and then in `fallbacks`."""
+    """Looks in `images` if given, or else near each box file, or else in `fallbacks`."""
 
     def __init__(self, images: Path | None, fallbacks: Sequence[Path] = ()) -> None:
         self.images = images
@@ -35,19 +35,20 @@ class ImageFinder:
         self._near = cache(self._folders_near)
 
     def find(self, entry: Entry) -> Path | None:
+        is_unmoved = os.path.isfile(entry.last_seen)  # noqa: PTH113
+        if is_unmoved and not (self.images or self._near(entry.file.parent)):
+            return Path(entry.last_seen)
         if entry.own_file and (path := self.named_like(entry.file)):
             return path  # Labelling tools pair files by name; the name inside is often stale.
         written = Path(entry.image.replace("\\", "/"))
         path = self._as_written(entry, written) if entry.image else None
-        if not path and not self.images and os.path.isfile(entry.last_seen):  # noqa: PTH113
-            return Path(entry.last_seen)
         return path or self._before_upload(entry, written if entry.image else entry.file)
 
     def named_like(self, file: Path) -> Path | None:
         """The image whose name is this file's, without its suffix or with another."""
         for folder in self._folders(file):
             if paths := _named(self._by_stem(folder), PurePath(file.stem)):
-                return _closest(paths, file, str(file))
+                return _closest(paths, folder, file, str(file))
         return None
 
     def _as_written(self, entry: Entry, written: Path) -> Path | None:
@@ -59,11 +60,14 @@ class ImageFinder:
             if os.path.isfile(path):  # noqa: PTH113
                 return path
         homes = [base / written.parent for base in bases if len(written.parts) > 1]
+        # A path such as /a.jpg or ../a.jpg must not start a search of the whole disk.
+        deep = not written.is_absolute() and ".." not in written.parts
         # If the folder is where it should be, a namesake in another folder is not the image.
-        homes = [home for home in homes if os.path.isdir(home)]  # noqa: PTH112
+        homes = [h for h in homes if (os.path.isdir(h) if deep else self._by_stem(h, False))]  # noqa: PTH112
         for folder in homes or self._folders(entry.file):
-            if paths := _named(self._by_stem(folder), written):
-                return _closest(_in_split(paths, entry, folder), written, entry.where)
+            index = self._by_stem(folder, False) if homes and not deep else self._by_stem(folder)
+            if paths := _named(index, written):
+                return _closest(_in_split(paths, entry, folder), folder, written, entry.where)
         return None
 
     def _before_upload(self, entry: Entry, written: Path) -> Path | None:
@@ -72,7 +76,7 @@ class ImageFinder:
             for folder in self._folders(entry.file):
                 if paths := self._by_plain_stem(folder).get(_plain(written.stem[prefix.end() :])):
                     own_name = written.with_name(written.name[prefix.end() :])
-                    return _closest(paths, own_name, entry.where)
+                    return _closest(paths, folder, own_name, entry.where)
         return None
 
     def _plain_index(self, folder: Path) -> Index:
@@ -82,9 +86,15 @@ class ImageFinder:
         return index
 
     def _folders(self, file: Path) -> list[Path]:
-        return [self.images] if self.images else self._near(file.parent)
+        """With pictures near the file, look no further: another split may have namesakes."""
+        if self.images:
+            return [self.images]
+        # As COCO's train2017 does, the pictures may lie anywhere beside the folder of boxes.
+        beside = [file.parent.parent] if file.parent.name.lower() in _BOX_FOLDERS else []
+        return self._near(file.parent) or [*self._fallbacks, *beside]
 
     def _folders_near(self, folder: Path) -> list[Path]:
+        """Those that hold pictures, of a folder of boxes and its mirrors."""
         parts = folder.absolute().parts
         places = [at for at in reversed(range(len(parts))) if parts[at].lower() in _BOX_FOLDERS]
         mirrors = [
@@ -92,11 +102,7 @@ class ImageFinder:
         ]
         if not folder.is_absolute():  # Paths come back as the user wrote them.
             mirrors = [Path(os.path.relpath(mirror)) for mirror in mirrors]
-        if any(map(os.path.isdir, mirrors)):  # Look no further: another split may have namesakes.
-            return [folder, *mirrors]
-        # As COCO's train2017 does, the pictures may lie anywhere beside the folder of boxes.
-        beside = [folder.parent] if folder.name.lower() in _BOX_FOLDERS else []
-        return [folder, *self._fallbacks, *beside]
+        return list(filter(self._by_stem, [folder, *mirrors]))
 
 
 def report_unlisted(used: Iterable[Path], mentioned: Iterable[Path]) -> None:
@@ -127,11 +133,13 @@ def shared_folders(a: PurePath, b: PurePath) -> int:
     return sum(one == other for one, other in pairs)
 
 
-def _index(folder: Path) -> Index:
+def _index(folder: Path, deep: bool = True) -> Index:
+    """The pictures in a folder, and if `deep` below it, by their name without its suffix."""
     index: Index = defaultdict(list)
-    for entry in walk(folder, []) if os.path.isdir(folder) else ():  # noqa: PTH112
-        if has_picture_suffix(entry.name):
-            index[folded(Path(entry).stem)].append(Path(entry))
+    if os.path.isdir(folder) and os.access(folder, os.R_OK):  # noqa: PTH112
+        for entry in walk(folder, [], lenient=True) if deep else contents(folder, []):
+            if has_picture_suffix(entry.name):
+                index[folded(Path(entry).stem)].append(Path(entry))
     return index
 
 
@@ -160,12 +168,16 @@ def _in_split(paths: list[Path], entry: Entry, searched: Path) -> list[Path]:
     return list(filter(is_in_split, paths)) or paths
 
 
-def _closest(paths: list[Path], wanted: PurePath, where: str) -> Path:
+def _closest(paths: list[Path], searched: Path, wanted: PurePath, where: str) -> Path:
     """Of images with the right name, the one whose folders end most like the wanted path's."""
 
-    def likeness(path: Path) -> tuple[bool, int, bool]:
+    def likeness(path: Path) -> tuple[bool, int, int, bool]:
         is_mask = path.parent.name.lower() in _MASK_FOLDERS
-        return not is_mask, shared_folders(path, wanted), path.stem == wanted.stem
+        inside = path.relative_to(searched).parent.parts
+        mirrored = (
+            len(inside) if not inside or wanted.parent.parts[-len(inside) :] == inside else -1
+        )
+        return not is_mask, mirrored, shared_folders(path, wanted), path.stem == wanted.stem
 
     best, *others = sorted(paths, key=likeness, reverse=True) if len(paths) > 1 else paths
     if others and likeness(others[0]) == likeness(best):
