@@ -18,7 +18,7 @@ from edgewise.evaluation.groups import (
     sketches,
 )
 from tests.boosting.reference import faces
-from tests.copies import KINDS, copy_of, flipped, resaved, scenery
+from tests.copies import KINDS, copy_of, flipped, noisy, resaved, scenery
 from tests.pictures import shapes
 
 
@@ -66,6 +66,13 @@ def test_the_frames_of_a_pan_are_one_group_though_its_ends_share_nothing():
     frames = [scene[:, left : left + 64] for scene in wide for left in range(0, 120, 6)]
     groups = find_groups(signed(frames), np.repeat([0, 1], 40)).reshape(4, 20)
     assert (groups == groups[:, :1]).all() and len(set(groups[:, 0])) == 4
+
+
+def test_a_video_is_one_group_though_the_camera_rests_between_moves():
+    rng = np.random.default_rng(0)
+    rests = [scene[:, left : left + 72] for scene in scenery(3) for left in (0, 8)]
+    frames = [copy_of(rest, noisy, rng) for rest in rests for _ in range(14)]
+    assert find_groups(signed(frames)).max() == 2
 
 
 @pytest.mark.parametrize("cameras, labelled", [(1, True), (1, False), (2, True)])

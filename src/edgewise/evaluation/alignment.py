@@ -8,15 +8,17 @@ import numpy as np
 from PIL import Image
 
 from edgewise.evaluation.signatures import SIDE
+from edgewise.runtime.threads import blocks
 
 _ZOOM = 4  # Enlarged this much, the nearest pixel is as good as an interpolated one.
 _WIDTH = _ZOOM * SIDE + 8  # With a border of zeros.
-_IDENTITY = Image.fromarray(np.eye(SIDE, dtype=np.float32))
-_ENLARGE = np.pad(
-    _IDENTITY.resize((SIDE, _ZOOM * SIDE), Image.Resampling.LANCZOS), [(4, 4), (0, 0)]
+_RESAMPLED = Image.fromarray(np.eye(SIDE, dtype=np.float32)).resize(
+    (SIDE, _ZOOM * SIDE), Image.Resampling.LANCZOS
 )
+_ENLARGE = np.pad(np.asarray(_RESAMPLED), [(4, 4), (0, 0)])
 _DISC = 0.42  # Beyond it lie the corners that a rotation fills in.
 _STEPS = 3
+_SOFTENING = np.array([0, 0.5, 1], np.float32).reshape(-1, 1, 1)
 FITTED = 192
 """How many of the fine samples an alignment needs. Any others make its distance more exact."""
 
@@ -32,7 +34,11 @@ COARSE_POINTS = _scattered(80, 0.74)
 FINE_POINTS = _scattered(640, 0.94)
 _ANGLES = np.radians(np.arange(0, 360, 15))
 _ROTATIONS = np.array([[np.cos(_ANGLES), -np.sin(_ANGLES)], [np.sin(_ANGLES), np.cos(_ANGLES)]]).T
-_TURNS = np.concatenate([_ROTATIONS, _ROTATIONS * [1, -1]]).astype(np.float32)
+# Quarter turns also come stretched either way, as by a crop to another shape.
+_UNMIRRORED = np.vstack(
+    [_ROTATIONS, _ROTATIONS[::6] * [1.15, 0.87], _ROTATIONS[::6] * [0.87, 1.15]]
+)
+_TURNS = np.vstack([_UNMIRRORED, _UNMIRRORED * [1, -1]]).astype(np.float32)
 
 
 def samples(band: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -55,14 +61,16 @@ def best_turns(
     zooms: np.ndarray,
 ) -> np.ndarray:
     """Warps that take `origins` to `targets`, turned and mirrored to fit the `wanted` samples."""
-    offsets = (COARSE_POINTS[:2] - origins[..., np.newaxis]) * zooms[:, np.newaxis, np.newaxis]
-    points = _TURNS.transpose(1, 0, 2).reshape(-1, 2) @ offsets
-    points = points.reshape(len(images), 2, len(_TURNS) * offsets.shape[2])
-    values = coarse.take(_flat(images, points + targets[..., np.newaxis]))
-    values = values.reshape(len(images), len(_TURNS), offsets.shape[2])
-    fits = (values @ wanted[..., np.newaxis])[..., 0] / _lengths(values)
-    linear = _TURNS[fits.argmax(axis=1)] * zooms[:, np.newaxis, np.newaxis]
-    return np.dstack([linear, targets[..., np.newaxis] - linear @ origins[..., np.newaxis]])
+    linear = _TURNS * zooms.reshape(-1, 1, 1, 1)
+    shifts = targets[:, np.newaxis] - np.einsum("ntij,nj->nti", linear, origins)
+    warps = np.concatenate([linear, shifts[..., np.newaxis]], axis=-1)
+    best = np.empty(len(images), int)
+    for block in blocks(len(images), 4):  # Small arrays stay in the cache, and in the process.
+        points = warps[block].transpose(0, 2, 1, 3).reshape(-1, 3) @ COARSE_POINTS
+        flat = _flat(images[block], points.reshape(len(images[block]), 2, -1))
+        values = coarse.take(flat).reshape(len(flat), len(_TURNS), -1)
+        best[block] = (np.vecdot(values, wanted[block, np.newaxis]) / _lengths(values)).argmax(1)
+    return warps[np.arange(len(images)), best]
 
 
 def refined(
@@ -91,16 +99,18 @@ def refined(
 
 
 def distances(
-    fine: np.ndarray, images: np.ndarray, wanted: np.ndarray, warps: np.ndarray
+    coarse: np.ndarray, fine: np.ndarray, images: np.ndarray, wanted: np.ndarray, warps: np.ndarray
 ) -> np.ndarray:
-    """One less the correlation of fine detail; 1 if the warp is none that makes a copy."""
+    """One less the correlation with `wanted` fine detail; 1 if no copy is made by such a warp."""
     points = FINE_POINTS[:, : wanted.shape[1]]
     moved = warps @ points
-    values = fine.take(_flat(images, moved))
+    flat = _flat(images, moved)
+    # Mixing in coarse detail softens the thumbnail, to match a blurred or reduced copy.
+    values = (1 - _SOFTENING) * fine.take(flat) + _SOFTENING * coarse.take(flat)
 
     def distance(mask: np.ndarray) -> np.ndarray:
         ours, theirs = values * mask, wanted * mask
-        return 1 - np.vecdot(ours, theirs) / (_lengths(ours) * _lengths(theirs))
+        return 1 - (np.vecdot(ours, theirs) / (_lengths(ours) * _lengths(theirs))).max(axis=0)
 
     shared = (abs(moved) < 0.47).all(axis=1)
     # The corners count for less, since they may be filled in, but an object may lie there too.

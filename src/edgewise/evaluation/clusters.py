@@ -3,13 +3,14 @@
 No one threshold would do. Two pairs of trousers are nearer than a photograph and its noisy crop.
 """
 
+import logging
 from collections import Counter
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from edgewise.evaluation.neighbours import Links
+from edgewise.evaluation.neighbours import Links, neighbours
 
 UNRELATED = 0.42
 GAP = 2.2
@@ -21,23 +22,42 @@ def stands_apart(within: np.ndarray | float, beyond: np.ndarray | float) -> np.n
     return GAP * (within + _NOISE) < np.minimum(beyond, UNRELATED) + _NOISE
 
 
-def clusters(links: Links, labels: np.ndarray) -> np.ndarray:
-    """Each image's group: the largest single-linkage cluster that stands apart and is no scene."""
-    count = len(labels)
-    near = links.distance < UNRELATED
-    # Lengthened by 1, since a sparse graph takes 0 for no link.
-    graph = coo_array(
-        (links.distance[near] + 1.0, (links.first[near], links.second[near])), (count, count)
-    )
-    tree = minimum_spanning_tree(graph).tocoo()
-    order = np.argsort(tree.data, kind="stable")
-    first, second, heights = tree.row[order], tree.col[order], tree.data[order] - 1
-    parents, scenes = _merges(first.tolist(), second.tolist(), labels.tolist())
-    kept = np.append(stands_apart(heights, np.append(heights, UNRELATED)[parents]) & ~scenes, False)
+def copy_groups(signatures: np.ndarray, labels: np.ndarray, threads: int = 1) -> np.ndarray:
+    """The groups of near copies among distinct images."""
+    links, searched = neighbours(signatures, threads=threads), len(signatures)
+    while True:
+        groups, scene = clusters(links, labels)
+        # Many close copies are all of each other's neighbours. One of each group looks further.
+        _, first, sizes = np.unique(groups, return_index=True, return_counts=True)
+        delegates = first[sizes >= 3]
+        if not 2 <= len(delegates) < searched / 2:
+            break
+        more, searched = neighbours(signatures[delegates], threads=threads), len(delegates)
+        more = Links(delegates[more.first], delegates[more.second], more.distance)
+        links = Links(*map(np.concatenate, zip(links, more, strict=True)))
+    if scene:
+        logging.getLogger("edgewise").info(
+            "%s images look like one scene, and count as distinct images from a fixed camera. "
+            "If they are frames of one video, held-out figures will be too high.",
+            f"{scene:,}",
+        )
+    return groups
+
+
+def clusters(links: Links, labels: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each image's group, and the size of the largest cluster that was refused as a scene.
+
+    The groups are the largest single-linkage clusters that stand apart and are not scenes.
+    """
+    first, second, heights = _spanning_tree(links, len(labels))
+    parents, sizes, scenes = _merges(first.tolist(), second.tolist(), labels.tolist())
+    apart = stands_apart(heights, np.append(heights, UNRELATED)[parents])
+    kept = np.append(apart & ~scenes, False)
     # A cluster that is kept keeps every merge inside it. The appended one is the roots' parent.
     for merge in reversed(range(len(parents))):
         kept[merge] |= kept[parents[merge]]
-    return components(first[kept[:-1]], second[kept[:-1]], count)
+    kept = kept[:-1]
+    return components(first[kept], second[kept], len(labels)), sizes[apart & ~kept].max(initial=0)
 
 
 def components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
@@ -46,15 +66,25 @@ def components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
     return connected_components(links, directed=False)[1].astype(int)
 
 
-def _merges(
-    first: list[int], second: list[int], labels: list[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each merge, the next one that takes in its cluster (or -1), and whether it is a scene."""
+def _spanning_tree(links: Links, count: int) -> Links:
+    """The links of a minimum spanning forest, shortest first."""
+    order = np.argsort(links.distance)[: np.sum(links.distance < UNRELATED)]
+    _, once = np.unique(links.first[order] * count + links.second[order], return_index=True)
+    first, second, distance = (column[order[once]] for column in links)
+    # Lengthened by 1, since a sparse graph takes 0 for no link.
+    tree = minimum_spanning_tree(coo_array((distance + 1, (first, second)), (count, count))).tocoo()
+    order = np.argsort(tree.data, kind="stable")
+    return Links(tree.row[order], tree.col[order], tree.data[order] - 1)
+
+
+def _merges(first: list[int], second: list[int], labels: list[int]) -> tuple[np.ndarray, ...]:
+    """For each merge: the next to take in its cluster (or -1), its size, and if it is a scene."""
     class_sizes = Counter(labels)
     leaders, latest = list(range(len(labels))), [-1] * len(labels)
     contents = [Counter([label]) for label in labels]
     sizes = [1] * len(labels)
-    parents, scenes = np.full(len(first), -1), np.zeros(len(first), bool)
+    parents, totals = np.full((2, len(first)), -1)
+    scenes = np.zeros(len(first), bool)
 
     def leader(image: int) -> int:
         while leaders[image] != image:
@@ -66,10 +96,10 @@ def _merges(
         for earlier in {latest[small], latest[large]} - {-1}:
             parents[earlier] = merge
         leaders[small], latest[large] = large, merge
-        sizes[large] += sizes[small]
+        totals[merge] = sizes[large] = sizes[large] + sizes[small]
         contents[large].update(contents[small])
         scenes[merge] = _is_scene(contents[large], class_sizes, len(labels))
-    return parents, scenes
+    return parents, totals, scenes
 
 
 def _is_scene(contents: Counter[int], class_sizes: Counter[int], images: int) -> bool:

@@ -31,10 +31,11 @@ def object_folders(paths: Sequence[Any], labels: Sequence[int]) -> list[str | No
             owners[folder[:depth]].add(label)
     # A folder beside those of other classes is a class of some kind, not one object.
     inside = [folder for folder in owners if len(owners.get(folder[:-1], ())) == 1]
-    counts = Counter((*owners[folder], len(folder)) for folder in inside)
+    owner = {folder: min(owners[folder]) for folder in inside}
+    counts = Counter((owner[folder], len(folder)) for folder in inside)
     enough = sorted((key for key, count in counts.items() if count >= MIN_SUBFOLDERS), reverse=True)
-    depths = dict(enough)
-    objects = {folder for folder in inside if depths.get(*owners[folder]) == len(folder)}
+    depths = dict(enough)  # The shallowest comes last, and stays.
+    objects = {folder for folder in inside if depths.get(owner[folder]) == len(folder)}
     found = (folder[: depths.get(label, 0)] for folder, label in zip(folders, labels, strict=True))
     return [str(folder) if folder in objects else None for folder in found]
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edgewise.errors import InputError
-from edgewise.evaluation.clusters import clusters, components
+from edgewise.evaluation.clusters import components, copy_groups
 from edgewise.evaluation.file_groups import object_folders, original_names
-from edgewise.evaluation.neighbours import neighbours
 from edgewise.evaluation.signatures import SIGNATURE_SIZE, as_signatures, digests_of, signature
 from edgewise.evaluation.sketches import SKETCH_SIZE, from_digests, near_copies, sketches
 
@@ -50,7 +49,7 @@ def find_groups(
     )
     lowest_class = classes[distinct]
     np.minimum.at(lowest_class, copy_of, classes)
-    groups = clusters(neighbours(signatures[distinct], threads=threads), lowest_class)[copy_of]
+    groups = copy_groups(signatures[distinct], lowest_class, threads)[copy_of]
     if paths is not None:
         groups = merge_groups(groups, original_names(paths))
         if labels is not None:

@@ -14,8 +14,8 @@ RADII = np.array([8.2, 9.7, 11.5, 13.6, 16.1, 19.0])  # Of the patches, in thumb
 _BLOBS = (7, 7, 5, 4, 2, 0)  # At each radius, beside the thumbnail's centre.
 SCALES = np.repeat(range(len(RADII)), np.add(_BLOBS, 1))
 """Each keypoint's place in `RADII`."""
-INDEXED = np.flatnonzero(np.isin(SCALES, (1, 3)))
-"""The keypoints to search among. Queries bring every radius, and so cover the zooms between."""
+INDEXED = np.flatnonzero(np.isin(SCALES, (1, 2)))
+"""The keypoints to search among. Queries bring every radius, and so cover a range of zooms."""
 
 _RINGS = 4
 _HARMONICS = 7

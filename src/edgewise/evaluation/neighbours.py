@@ -79,7 +79,7 @@ def neighbours(signatures: np.ndarray, known: Features | None = None, threads: i
         images, others, warps = (each[correlation > _PROMISING] for each in (images, others, warps))
         wanted = theirs.fine[others].astype(np.float32)
         warps, _ = refined(fine, images, wanted[:, :FITTED], FINE_POINTS[:, :FITTED], warps)
-        return Links(block.start + images, others, distances(fine, images, wanted, warps))
+        return Links(block.start + images, others, distances(coarse, fine, images, wanted, warps))
 
     with one_blas_thread():
         matches, likeness = like_keypoints(ours.descriptors, theirs.descriptors, known is None)
