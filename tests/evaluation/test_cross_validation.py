@@ -20,3 +20,12 @@ def test_cross_validation_rejects_a_c_that_underfits():
 def test_cross_validation_needs_two_of_each_class():
     with pytest.raises(InputError, match="at least two training images"):
         choose_c(np.eye(3), np.array([0, 0, 1]), [1, 10])
+
+
+def test_held_out_values_never_saw_their_group():
+    groups = np.arange(14) // 2
+    labels = np.r_[groups[:12] % 2, 2, 2]
+    gram = (groups == groups[:, np.newaxis]).astype(float)
+    values = held_out_decisions(gram, labels, 10, groups=groups)
+    assert np.isnan(values[12:]).all()
+    np.testing.assert_allclose(values[:12, 0], values[:12, 1], atol=1e-2)

@@ -7,19 +7,13 @@ import logging
 from collections import Counter
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from edgewise.evaluation.neighbours import Links, neighbours
 
-UNRELATED = 0.42
-GAP = 2.2
+UNRELATED = 0.42  # Longer links are as good as none.
+GAP = 2.2  # A cluster stands apart if its next link is this much longer than its own longest.
+_CROWD = 10  # Fewer images than this may well be copies of one.
 _NOISE = 0.005  # Distances under this say nothing more.
-
-
-def stands_apart(within: np.ndarray | float, beyond: np.ndarray | float) -> np.ndarray:
-    """Whether images `within` one distance of each other are copies, if all others lie `beyond`."""
-    return GAP * (within + _NOISE) < np.minimum(beyond, UNRELATED) + _NOISE
 
 
 def copy_groups(signatures: np.ndarray, labels: np.ndarray, threads: int = 1) -> np.ndarray:
@@ -35,7 +29,7 @@ def copy_groups(signatures: np.ndarray, labels: np.ndarray, threads: int = 1) ->
         more, searched = neighbours(signatures[delegates], threads=threads), len(delegates)
         more = Links(delegates[more.first], delegates[more.second], more.distance)
         links = Links(*map(np.concatenate, zip(links, more, strict=True)))
-    if scene:
+    if scene >= _CROWD:
         logging.getLogger("edgewise").info(
             "%s images look like one scene, and count as distinct images from a fixed camera. "
             "If they are frames of one video, held-out figures will be too high.",
@@ -51,7 +45,8 @@ def clusters(links: Links, labels: np.ndarray) -> tuple[np.ndarray, int]:
     """
     first, second, heights = _spanning_tree(links, len(labels))
     parents, sizes, scenes = _merges(first.tolist(), second.tolist(), labels.tolist())
-    apart = stands_apart(heights, np.append(heights, UNRELATED)[parents])
+    beyond = np.append(heights, UNRELATED)[parents]
+    apart = GAP * (heights + _NOISE) < beyond + _NOISE
     kept = np.append(apart & ~scenes, False)
     # A cluster that is kept keeps every merge inside it. The appended one is the roots' parent.
     for merge in reversed(range(len(parents))):
@@ -62,17 +57,22 @@ def clusters(links: Links, labels: np.ndarray) -> tuple[np.ndarray, int]:
 
 def components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
     """The connected components of `count` nodes, numbered in order of their lowest node."""
-    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    return connected_components(links, directed=False)[1].astype(int)
+    from scipy import sparse  # Slow to import, and predicting has no need of it.
+
+    links = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return sparse.csgraph.connected_components(links, directed=False)[1].astype(int)
 
 
 def _spanning_tree(links: Links, count: int) -> Links:
     """The links of a minimum spanning forest, shortest first."""
+    from scipy import sparse
+
     order = np.argsort(links.distance)[: np.sum(links.distance < UNRELATED)]
     _, once = np.unique(links.first[order] * count + links.second[order], return_index=True)
     first, second, distance = (column[order[once]] for column in links)
     # Lengthened by 1, since a sparse graph takes 0 for no link.
-    tree = minimum_spanning_tree(coo_array((distance + 1, (first, second)), (count, count))).tocoo()
+    graph = sparse.coo_array((distance + 1, (first, second)), (count, count))
+    tree = sparse.csgraph.minimum_spanning_tree(graph).tocoo()
     order = np.argsort(tree.data, kind="stable")
     return Links(tree.row[order], tree.col[order], tree.data[order] - 1)
 
@@ -103,8 +103,8 @@ def _merges(first: list[int], second: list[int], labels: list[int]) -> tuple[np.
 
 
 def _is_scene(contents: Counter[int], class_sizes: Counter[int], images: int) -> bool:
-    """A fixed camera or a uniform class: nearly all of a class, or much of the set in any class."""
+    """A fixed camera or uniform class: nearly all of a class, or much of a set in mixed classes."""
     size = contents.total()
-    if size >= max(10, images / 4) and max(contents.values()) < size * 2 / 3:
+    if size >= max(_CROWD, images / 6) and max(contents.values()) < 0.75 * size:
         return True
-    return any(n >= 5 and n > 0.8 * class_sizes[label] for label, n in contents.items())
+    return any(n >= 3 and n > 0.8 * class_sizes[label] for label, n in contents.items())

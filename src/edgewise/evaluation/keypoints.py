@@ -17,29 +17,36 @@ SCALES = np.repeat(range(len(RADII)), np.add(_BLOBS, 1))
 INDEXED = np.flatnonzero(np.isin(SCALES, (1, 2)))
 """The keypoints to search among. Queries bring every radius, and so cover a range of zooms."""
 
+_DENSE_RADII = RADII[1] * 1.088 ** np.arange(-3, 8)
+_NUDGES = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+_PAD = 8  # How far a patch may reach past the thumbnail.
+
 _RINGS = 4
 _HARMONICS = 7
 
 DESCRIPTOR_SIZE = _RINGS + _HARMONICS * (2 * _RINGS - 1)
 _LEAF = 2048
 _MATCHES = 2
+CANDIDATES = 8
 
 
 def keypoints(coarse: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(images, keypoints, 2) uint8 rows and columns of pixel corners, and int8 descriptors."""
-    places, descriptors = [], []
-    images = np.arange(len(coarse))[:, np.newaxis]
-    pad = int(RADII[-1]) + 1
-    padded = np.pad(coarse, [(0, 0), (pad, pad), (pad, pad)])
-    for radius, count in zip(RADII, _BLOBS, strict=True):
-        rows, columns = _blobs(coarse, radius, count)
-        side = 2 * int(radius) + 2
-        windows = sliding_window_view(padded, (side, side), axis=(1, 2))
-        patches = windows[images, rows + pad - side // 2, columns + pad - side // 2]
-        responses = patches.reshape(-1, side**2) @ _filters(radius, side)
-        descriptors.append(_describe(responses).reshape(len(coarse), -1, DESCRIPTOR_SIZE))
-        places.append(np.stack([rows, columns], axis=-1))
-    return np.hstack(places).astype(np.uint8), np.hstack(descriptors)
+    places = [_blobs(coarse, radius, count) for radius, count in zip(RADII, _BLOBS, strict=True)]
+    return np.hstack(places).astype(np.uint8), _describe_patches(coarse, places, RADII)
+
+
+def dense_descriptors(coarse: np.ndarray) -> np.ndarray:
+    """Descriptors at more radii, more blobs and the places beside them, for a closer match."""
+    blobs = [_blobs(coarse, radius, int(16 - 0.75 * radius)) for radius in _DENSE_RADII]
+    places = [(each[:, :, np.newaxis] + _NUDGES).reshape(len(coarse), -1, 2) for each in blobs]
+    return _describe_patches(coarse, places, _DENSE_RADII)
+
+
+def unit_bytes(rows: np.ndarray) -> np.ndarray:
+    """int8 rows of length 127."""
+    lengths = np.sqrt(np.vecdot(rows, rows))[..., np.newaxis]
+    return (rows * (127 / (lengths + 1e-6))).round().astype(np.int8)
 
 
 def like_keypoints(
@@ -83,7 +90,34 @@ def like_keypoints(
     return matches.reshape(shape), likeness.reshape(shape)
 
 
-def _blobs(coarse: np.ndarray, radius: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+def candidates(matches: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Image, keypoint and its match: the best match with each of the most voted-for images."""
+    images, asked, _ = found = np.nonzero(likeness > 0)
+    matched, cosines = matches[found], likeness[found]
+    pairs = images << 32 | matched // len(INDEXED)
+    order = np.argsort(-cosines, kind="stable")
+    _, first, pair = np.unique(pairs[order], return_index=True, return_inverse=True)
+    best, votes = order[first], np.bincount(pair, 1 / (1.02 - cosines[order].clip(max=1)))
+    ranks = np.arange(len(best)) - images[best].searchsorted(images[best])
+    chosen = best[np.lexsort([-votes, images[best]])][ranks < CANDIDATES]
+    return images[chosen], asked[chosen], matched[chosen]
+
+
+def _describe_patches(
+    coarse: np.ndarray, places: list[np.ndarray], radii: np.ndarray
+) -> np.ndarray:
+    images, responses = np.arange(len(coarse))[:, np.newaxis], []
+    padded = np.pad(coarse, [(0, 0), (_PAD, _PAD), (_PAD, _PAD)])
+    for radius, centres in zip(radii, places, strict=True):
+        side = 2 * int(radius) + 2
+        rows, columns = np.moveaxis(centres + _PAD - side // 2, -1, 0)
+        patches = sliding_window_view(padded, (side, side), axis=(1, 2))[images, rows, columns]
+        flat = patches.reshape(-1, side**2) @ _filters(radius, side)
+        responses.append(_invariants(flat).reshape(len(coarse), -1, DESCRIPTOR_SIZE))
+    return np.hstack(responses)
+
+
+def _blobs(coarse: np.ndarray, radius: float, count: int) -> np.ndarray:
     """Rows and columns of pixel corners: the centre, then the strongest light or dark blobs."""
     smooth = blurred(coarse, radius / 8)
     strength = abs(
@@ -97,9 +131,8 @@ def _blobs(coarse: np.ndarray, radius: float, count: int) -> tuple[np.ndarray, n
     # Where there are too few peaks, the strongest other places make up the number.
     peaks = np.where(inner == highest, inner, inner - 100).reshape(len(coarse), -1)
     chosen = np.argpartition(-peaks, count, axis=1)[:, :count]
-    rows, columns = np.divmod(chosen, inner.shape[2])
-    centre = np.full((len(coarse), 1), SIDE // 2)
-    return np.hstack([centre, rows + margin]), np.hstack([centre, columns + margin])
+    found = margin + np.dstack(np.divmod(chosen, inner.shape[2]))
+    return np.hstack([np.full((len(coarse), 1, 2), SIDE // 2), found])
 
 
 @cache
@@ -113,7 +146,7 @@ def _filters(radius: float, side: int) -> np.ndarray:
     return filters.astype(np.complex64).reshape(side**2, -1).view(np.float32)
 
 
-def _describe(responses: np.ndarray) -> np.ndarray:
+def _invariants(responses: np.ndarray) -> np.ndarray:
     """Each harmonic's strength on each ring, and how well neighbouring rings agree in phase."""
     harmonics = responses.view(np.complex64).reshape(len(responses), -1, _RINGS)
     waves = harmonics[:, 1:]
@@ -121,6 +154,4 @@ def _describe(responses: np.ndarray) -> np.ndarray:
     agreement = (waves[..., 1:] * waves[..., :-1].conj()).real
     agreement /= np.sqrt(strengths[..., 1:] * strengths[..., :-1]) + 1e-6
     parts = [0.6 * harmonics[:, 0].real, 1.5 * strengths, agreement]
-    rows = np.hstack([part.reshape(len(responses), -1) for part in parts])
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6
-    return (127 * rows).round().astype(np.int8)
+    return unit_bytes(np.hstack([part.reshape(len(responses), -1) for part in parts]))

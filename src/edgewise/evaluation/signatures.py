@@ -35,10 +35,13 @@ def digests_of(rows: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(rows[:, :DIGEST_SIZE]).view(">u8")[:, 0].astype(np.uint64)
 
 
-def bands(signatures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each thumbnail's coarse and fine detail, at even contrast, so that lighting drops out."""
-    thumbnails = signatures[:, DIGEST_SIZE:].reshape(-1, SIDE, SIDE) - np.float32(128)
-    return _band(thumbnails, 1.0, 2.6), _band(thumbnails, 0.8, 1.6)
+def coarse_detail(signatures: np.ndarray) -> np.ndarray:
+    """A band of each thumbnail's frequencies, at even contrast, so that lighting drops out."""
+    return _band(signatures, 1.0, 2.6)
+
+
+def fine_detail(signatures: np.ndarray) -> np.ndarray:
+    return _band(signatures, 0.8, 1.6)
 
 
 def blurred(images: np.ndarray, sigma: float) -> np.ndarray:
@@ -57,7 +60,8 @@ def _thumbnail(image: np.ndarray) -> np.ndarray:
     return scaled.round().clip(0, 255).astype(np.uint8)
 
 
-def _band(thumbnails: np.ndarray, finest: float, coarsest: float) -> np.ndarray:
+def _band(signatures: np.ndarray, finest: float, coarsest: float) -> np.ndarray:
+    thumbnails = signatures[:, DIGEST_SIZE:].reshape(-1, SIDE, SIDE) - np.float32(128)
     detail = blurred(thumbnails, finest) - blurred(thumbnails, coarsest)
     energy = np.square(detail)
     floor = _FLOOR * energy[:, _MIDDLE].mean(axis=1) + 0.1

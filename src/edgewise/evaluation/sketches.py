@@ -1,31 +1,40 @@
 """What a model stores of its training images, to recognise their near copies later.
 
-A sketch holds no thumbnail: only keypoints without their phase, and scattered samples of detail
-without brightness or contrast. Sketches are a file format, so a change in how those are computed
-needs a migration, which can fall back on `from_digests`.
+A sketch holds descriptors of a few patches, with no phase and no record of where they lay. Samples
+at known places would allow an alignment, but a few hundred of them give the picture away.
+Sketches are a file format: a change in the descriptors needs a migration to `from_digests`.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgewise.evaluation.alignment import COARSE_POINTS, FITTED
-from edgewise.evaluation.clusters import UNRELATED, stands_apart
-from edgewise.evaluation.keypoints import DESCRIPTOR_SIZE, INDEXED
-from edgewise.evaluation.neighbours import CANDIDATES, Features, features_of, neighbours
-from edgewise.evaluation.signatures import as_signatures, digests_of
+from edgewise.evaluation.keypoints import (
+    DESCRIPTOR_SIZE,
+    INDEXED,
+    candidates,
+    dense_descriptors,
+    keypoints,
+    like_keypoints,
+    unit_bytes,
+)
+from edgewise.evaluation.signatures import as_signatures, coarse_detail, digests_of
+from edgewise.runtime.threads import blocks, one_blas_thread, thread_map
 
-_LENGTHS = [len(INDEXED) * DESCRIPTOR_SIZE, COARSE_POINTS.shape[1], FITTED]
 _SKETCH = np.dtype(
     [
         ("digest", ">u8"),
         ("group", "<u4"),
-        ("places", np.uint8, (len(INDEXED), 2)),
-        ("values", np.uint8, -(-sum(_LENGTHS) // 2)),  # Two to a byte.
+        ("descriptors", np.int8, (len(INDEXED), DESCRIPTOR_SIZE)),
     ]
 )
 SKETCH_SIZE = _SKETCH.itemsize
-_STEP = 9  # Between the sixteen levels of a stored value.
-_MISSED_COPIES = 3  # A new image may be a copy of this many groups that training failed to join.
+_BATCH = 16
+_PATCHES = 5  # So many of a sketch's patches outlast a crop.
+_GAP = 1.75  # A copy is this much nearer to its original than to any other group,
+_UNRELATED = 0.36  # and than this.
+_NOISE = 0.012
 
 
 def sketches(signatures: ArrayLike, groups: np.ndarray) -> np.ndarray:
@@ -34,14 +43,10 @@ def sketches(signatures: ArrayLike, groups: np.ndarray) -> np.ndarray:
     digests, distinct = np.unique(digests_of(signatures), return_index=True)
     rows = np.zeros(len(distinct), _SKETCH)
     rows["digest"], rows["group"] = digests, np.unique(groups, return_inverse=True)[1][distinct]
-    for start in range(0, len(rows), 1024):
-        block = slice(start, start + 1024)
-        places, descriptors, coarse, fine = features_of(signatures[distinct[block]]).indexed()
-        values = np.hstack([descriptors.reshape(len(places), -1), coarse, fine[:, :FITTED]])
-        levels = (values / _STEP).round().clip(-8, 7).astype(np.int8).view(np.uint8)
-        levels = np.pad(levels, [(0, 0), (0, levels.shape[1] % 2)])
-        rows["places"][block] = places
-        rows["values"][block] = levels[:, ::2] << 4 | levels[:, 1::2] & 15
+    with one_blas_thread():
+        for block in blocks(len(rows), _BATCH):
+            _, descriptors = keypoints(coarse_detail(signatures[distinct[block]]))
+            rows["descriptors"][block] = descriptors[:, INDEXED]
     return rows.view(np.uint8).reshape(-1, SKETCH_SIZE)
 
 
@@ -55,25 +60,47 @@ def from_digests(digests: np.ndarray) -> np.ndarray:
 def near_copies(signatures: ArrayLike, stored: np.ndarray, threads: int = 1) -> np.ndarray:
     """A mask of the images that are copies, or near copies, of one with a `stored` sketch."""
     signatures = as_signatures(signatures)
+    copies = np.isin(digests_of(signatures), digests_of(stored))
     rows = np.ascontiguousarray(stored, np.uint8).view(_SKETCH)[:, 0]
-    exact = np.isin(digests_of(signatures), digests_of(stored))
-    rows = rows[rows["values"].any(axis=1)]
-    if exact.all() or not len(rows):
-        return exact
-    first, second, distance = neighbours(signatures, _unpacked(rows), threads)
-    # Each image's distances to the nearest groups, in order.
-    order = np.argsort(distance)
-    pairs = first[order].astype(np.int64) << 32 | rows["group"][second[order]]
-    nearest = order[np.unique(pairs, return_index=True)[1]]
-    images = first[nearest]
-    table = np.full((len(signatures), CANDIDATES), UNRELATED)
-    table[images, np.arange(len(images)) - images.searchsorted(images)] = distance[nearest]
-    table.sort(axis=1)
-    return exact | stands_apart(table[:, :-1], table[:, 1:])[:, :_MISSED_COPIES].any(axis=1)
+    rows = rows[rows["descriptors"].any(axis=(1, 2))]
+    if copies.all() or not len(rows):
+        return copies
+    signatures, batches = signatures[~copies], blocks(int(np.sum(~copies)), _BATCH)
+
+    def describe(block: slice) -> np.ndarray:
+        return whitened(keypoints(coarse_detail(signatures[block]))[1])
+
+    def compare(block: slice) -> np.ndarray:
+        images, _, matched = candidates(matches[block], likeness[block])
+        others = matched // len(INDEXED)
+        dense = whitened(dense_descriptors(coarse_detail(signatures[block]))) / np.float32(127**2)
+        found = np.zeros(len(dense), bool)
+        for image in np.unique(images):
+            likely = others[images == image]
+            patches = np.sort(1 - (known[likely] @ dense[image].T).max(axis=2), axis=1)
+            found[image] = _stands_out(patches[:, :_PATCHES].mean(axis=1), rows["group"][likely])
+        return found
+
+    with one_blas_thread():
+        whitened = _whitening(rows["descriptors"])
+        known = np.vstack([whitened(rows["descriptors"][b]) for b in blocks(len(rows), 1024)])
+        queries = np.vstack(list(thread_map(describe, batches, threads)))
+        matches, likeness = like_keypoints(queries, known, same=False)
+        copies[~copies] = np.concatenate(list(thread_map(compare, batches, threads)))
+    return copies
 
 
-def _unpacked(rows: np.ndarray) -> Features:
-    levels = np.stack([rows["values"], rows["values"] << 4], axis=-1).view(np.int8) >> 4
-    values = levels.reshape(len(rows), -1) * np.int8(_STEP)
-    descriptors, coarse, fine, _ = np.split(values, np.cumsum(_LENGTHS), axis=1)
-    return Features(rows["places"], descriptors.reshape(len(rows), len(INDEXED), -1), coarse, fine)
+def _whitening(descriptors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """A map that plays down what the stored images share, such as the outline of their class."""
+    sample = descriptors[:: 1 + len(descriptors) // 1024].reshape(-1, DESCRIPTOR_SIZE)
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    scaled = (axes / np.sqrt(variances + variances.mean() / 2 + 1)).astype(np.float32)
+    mean = sample.mean(axis=0, dtype=np.float32)
+    # Blank patches stay zero, and so match nothing.
+    return lambda rows: unit_bytes((rows - mean) @ scaled) * rows.any(axis=-1, keepdims=True)
+
+
+def _stands_out(distances: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether the nearest group is far nearer than any other."""
+    others = distances[groups != groups[distances.argmin()]]
+    return _GAP * (distances.min() + _NOISE) < others.min(initial=_UNRELATED) + _NOISE

@@ -3,10 +3,14 @@
 `groups` holds a value for each image, as `groups.find_groups` gives; None makes each its own group.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Split(NamedTuple):
@@ -118,6 +122,8 @@ def _numbered(groups: np.ndarray | None, count: int) -> np.ndarray:
 
 def _group_contents(labels: np.ndarray, groups: np.ndarray | None) -> tuple[np.ndarray, csr_array]:
     """Each image's group number, and the (groups, classes) share of each class in each group."""
+    from scipy.sparse import csr_array  # Slow to import, for jobs that only make a split.
+
     labels = np.asarray(labels)
     group = _numbered(groups, len(labels))
     if labels.ndim == 1:

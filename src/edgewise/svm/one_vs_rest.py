@@ -83,7 +83,7 @@ def _libsvm(
     _fill_nodes(gram, chosen.astype(np.uint32), nodes)
     rows = nodes.ctypes.data + nodes.strides[0] * np.arange(len(chosen), dtype=np.uintp)
     targets = signs[chosen]
-    problem = svm_problem([], [])
+    problem = svm_problem.__new__(svm_problem)
     problem.l = len(chosen)
     problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
     problem.x = rows.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm_node)))
