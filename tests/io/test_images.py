@@ -4,11 +4,13 @@ import zlib
 
 import numpy as np
 import pytest
+from imagecodecs import png_encode
 from PIL import Image
 from skimage import data
 
 from edgewise.errors import InputError
-from edgewise.io.images import as_image, check_images, decode_image, read_image
+from edgewise.io.batches import check_images
+from edgewise.io.images import as_image, checked_size, decode_image, read_image
 from edgewise.io.resampling import resize, resize_long_side, to_grey
 
 RGB = data.astronaut()[:240:4, 100:420:4]
@@ -50,11 +52,46 @@ def test_an_exif_orientation_is_applied_once(tmp_path, name, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
     options = {} if name == "a.tif" else {"quality": 100}
-    assert difference(read_image(saved(tmp_path, name, stored, exif=exif, **options)), GREY) < 2
+    path = saved(tmp_path, name, stored, exif=exif, **options)
+    assert difference(read_image(path), GREY) < 2
+    assert checked_size(path) == GREY.shape[::-1]
 
 
-def test_broken_metadata_does_not_stop_a_picture(tmp_path):
-    assert read_image(saved(tmp_path, "a.png", GREY, exif=b"Exif\0\0nonsense")).shape == GREY.shape
+@pytest.mark.filterwarnings("ignore:.*EXIF")
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.webp"])
+@pytest.mark.parametrize("block", [b"nonsense", b"MM\0*\0", b"MM\0*\0\0\0\x08\0\x05\x01\x12"])
+def test_broken_metadata_does_not_stop_a_picture(tmp_path, name, block):
+    assert read_image(saved(tmp_path, name, GREY, exif=b"Exif\0\0" + block)).shape == GREY.shape
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"keep_rgb": True}])
+@pytest.mark.parametrize("trailer", [b"", b"a phone's own data"])
+def test_a_jpeg_has_the_pixels_that_pillow_gives(tmp_path, options, trailer):
+    path = saved(tmp_path, "a.jpg", RGB[:-1, :-3], **options)
+    with Image.open(path) as image:
+        assert np.array_equal(decode_image(path.read_bytes() + trailer, "a", colour=True), image)
+
+
+def test_a_4_bit_grey_png_keeps_its_clear_level():
+    def chunk(content):
+        return struct.pack(">I", len(content) - 4) + content + zlib.crc32(content).to_bytes(4)
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", 2, 1, 4, 0, 0, 0, 0)
+    chunks = [header, b"tRNS\0\x0f", b"IDAT" + zlib.compress(b"\0\x1f"), b"IEND"]
+    content = b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+    assert decode_image(content, "a").tolist() == [[17, 128]]
+
+
+@pytest.mark.parametrize("factor", [4, 16, 257])
+@pytest.mark.parametrize("kind", ["png", "png with alpha", "ppm"])
+def test_deep_colour_reads_as_its_8_bit_twin(kind, factor):
+    deep = RGB.astype(np.uint16) * factor + (factor < 257)
+    if kind == "ppm":
+        content = b"P6\n# camera\n80 60\n65535\n" + deep.astype(">u2").tobytes()
+    else:
+        opaque = np.full_like(DEEP, 65535)
+        content = png_encode(deep if kind == "png" else np.dstack([deep, opaque]))
+    assert np.array_equal(decode_image(content, "a", colour=True), RGB)
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

@@ -1,6 +1,7 @@
 """Decode image files to upright samples, with all the bits that they hold."""
 
 import io
+import logging
 import math
 import os
 import re
@@ -22,12 +23,16 @@ FORMATS = ("JPEG", "PPM", "PNG", "BMP", "GIF", "TIFF", "WEBP", "JPEG2000", "AVIF
 
 _HEAD = 512
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_DEEP_PNG = re.compile(rb"\x89PNG.{8}IHDR.{8}\x10", re.DOTALL)
 _JPEG, _PNG = b"\xff\xd8", b"\x89PNG"
+_JPEG_END = b"\xff\xd9"
 _ALWAYS_8_BIT = (_JPEG, b"BM", b"GIF8", b"RIFF")
 _BINARY_PNM = re.compile(
     rb"P([56])\s+(?:#[^\n]*\n\s*)*([1-9]\d*)\s+([1-9]\d*)\s+(255|1023|4095|16383|65535)\s"
 )
+
+# Their remarks on a readable file would otherwise be printed, without the file's name.
+for _library in ("imagecodecs", "tifffile"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def samples_of(source: ImageLike, long_side: int | None = None) -> Samples:
@@ -53,9 +58,7 @@ def may_be_deep(source: ImageLike) -> bool:
     head = _head(source)
     if header := _BINARY_PNM.match(head):
         return header[4] != b"255"
-    if head.startswith(_PNG):
-        return bool(_DEEP_PNG.match(head))
-    return not head.startswith(_ALWAYS_8_BIT)
+    return _png_depth(head) == 16 or not head.startswith((_PNG, *_ALWAYS_8_BIT))
 
 
 def checked_size(path: StrPath) -> tuple[int, int]:
@@ -107,6 +110,11 @@ def _head(path: StrPath) -> bytes:
         return file.read(_HEAD)
 
 
+def _png_depth(head: bytes) -> int:
+    """Bits in a sample, or 0 if it is no PNG."""
+    return int.from_bytes(head[24:25]) if head.startswith(_PNG) else 0
+
+
 def _read(file: BinaryIO, long_side: int | None) -> Samples:
     head = file.read(_HEAD)
     file.seek(0)
@@ -119,9 +127,14 @@ def _read(file: BinaryIO, long_side: int | None) -> Samples:
             return samples
     with Image.open(file, formats=FORMATS) as image:
         check_size(image.height, image.width)
-        if _DEEP_PNG.match(head) and image.mode[0] != "I":
+        size, depth = image.size, _png_depth(head)
+        if depth == 16 and image.mode[0] != "I":
             return _read_deep_png(file, image)
+        if depth in (2, 4) and image.mode == "L" and image.info.get("transparency", 255) < 2**depth:
+            image.info["transparency"] *= 255 // (2**depth - 1)  # Pillow widens only the pixels.
         _draft(image, long_side)
+        if image.format == "JPEG" and image.mode != "CMYK" and image.size == size:
+            return _read_jpeg(file, image)
         return _from_pillow(image)
 
 
@@ -134,6 +147,17 @@ def _read_pnm(file: BinaryIO, header: re.Match[bytes]) -> Samples:
     file.seek(header.end())
     values = np.frombuffer(file.read(math.prod(shape) * dtype.itemsize), dtype)
     return array_samples(values.reshape(shape))
+
+
+def _read_jpeg(file: BinaryIO, image: Image.Image) -> Samples:
+    """The same pixels as Pillow's, but in one call that releases the GIL and copies nothing."""
+    from imagecodecs import jpeg8_decode
+
+    file.seek(0)
+    content = file.read()
+    if not content.endswith(_JPEG_END):  # Only Pillow tells a cut-off file from one with a trailer.
+        return _from_pillow(image)
+    return Samples(jpeg8_decode(content)).upright(_orientation(image))
 
 
 def _read_deep_png(file: BinaryIO, image: Image.Image) -> Samples:

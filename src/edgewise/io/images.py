@@ -1,6 +1,5 @@
 """A file or an array becomes an 8-bit image, here and nowhere else."""
 
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from edgewise.errors import InputError
+from edgewise.io.batches import check_images
 from edgewise.io.decoding import FORMATS as FORMATS
 from edgewise.io.decoding import ImageLike as ImageLike
 from edgewise.io.decoding import checked_size as checked_size
@@ -17,9 +17,7 @@ from edgewise.io.decoding import is_image as is_image
 from edgewise.io.files import StrPath
 from edgewise.io.intensity import IntensityScale, to_8_bits
 from edgewise.io.resampling import to_grey
-from edgewise.io.samples import MAX_PIXELS as MAX_PIXELS
 from edgewise.io.samples import Samples
-from edgewise.runtime.threads import blocks, thread_map
 
 
 def read_image(
@@ -109,34 +107,6 @@ def _on_plain_ground(pixels: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return np.asarray(Image.composite(image, ground, mask))
 
 
-def check_images(images: Sequence[ImageLike], threads: int = 1, skip: bool = False) -> np.ndarray:
-    """Name every image that cannot be read, before long work starts. Returns a mask of the good.
-
-    They are an error, or with `skip` a warning each.
-    """
-
-    def fault(number: int) -> str:
-        source = images[number]
-        is_path = isinstance(source, str | os.PathLike)
-        try:
-            samples_of(source, long_side=0)
-        except InputError as error:
-            return str(error) if is_path else f"Image {number}: {error}"
-        return ""
-
-    def faults_in(block: slice) -> list[str]:
-        return [fault(number) for number in range(block.start, block.stop)]
-
-    tasks = blocks(len(images), min(1 + len(images) // (16 * threads), 32))
-    faults = [message for found in thread_map(faults_in, tasks, threads) for message in found]
-    found = list(filter(None, faults))
-    if found and not skip:
-        raise UnreadableImages("\n".join(found))
-    for message in found:
-        logging.getLogger("edgewise").warning("%s Skipped.", message)
-    return np.array([not message for message in faults], dtype=bool)
-
-
 @contextmanager
 def all_faults_named(images: Sequence[ImageLike], threads: int = 1) -> Iterator[None]:
     """If the block stops at an image that cannot be read, name them all and not just the first."""
@@ -145,7 +115,3 @@ def all_faults_named(images: Sequence[ImageLike], threads: int = 1) -> Iterator[
     except InputError:
         check_images(images, threads)
         raise
-
-
-class UnreadableImages(InputError):
-    """Some of many images cannot be read. The message has a line for each."""

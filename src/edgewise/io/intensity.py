@@ -192,14 +192,24 @@ def learn_scale(images: Sequence[ImageLike], threads: int = 1) -> IntensityScale
 
 def _typical(measures: list[_Measure]) -> list[_Measure]:
     """Without the images that lie far beyond what nine in ten of them span."""
-    lows, highs = np.sort([each.content for each in measures], axis=0).T
+    lows, highs = np.sort([each.content for each in measures], axis=0).T.tolist()
     spare = (len(measures) + 6) // 10
     core = Range(lows[spare], highs[-1 - spare])
     near = [each for each in measures if core.widened(3).holds(each.content)]
     return near if near and core.span > 0 else measures
 
 
+def _in_smaller_unit(measure: _Measure, peak: float) -> bool:
+    """Whether it is a whole picture on 0 to 1 or 0 to 255, beside far larger values."""
+    content, white, exact = measure
+    if white is None or not (exact or white == 1):
+        return False
+    return _fills(content, white) and 100 * white < peak
+
+
 def _common_scale(measures: list[_Measure], some_8_bit: bool) -> IntensityScale:
+    peak = max(each.content.magnitude for each in measures)
+    measures = [each for each in measures if not _in_smaller_unit(each, peak)]
     content = whole_range(np.array([each.content for each in measures]))
     faintest = min(filter(None, (each.content.magnitude for each in measures)), default=0.0)
     whites = [each.white for each in measures if each.white is not None]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_DEEP_WHITES: tuple[int, ...] = (1023, 4095, 16383, 65535)
+_DEEP_WHITES = (1023, 4095, 16383, 65535)
 _SAMPLE = 2**16
 _GAP = 4
 """Values are strays if the gap before them is this many times the span of the others."""
@@ -50,33 +50,45 @@ def content_range(values: np.ndarray) -> Range:
     whole = whole_range(values)
     if whole.span == 0 or min(values.shape[:2]) < 4:
         return whole
-    floors, ceilings = _sorted_blocks(values, np.minimum), _sorted_blocks(values, np.maximum)
-    high = _before_gap(floors, ceilings[0])
-    low = -_before_gap(-ceilings[::-1], -high)
-    if high <= low:  # Thin lines on a flat ground, or a pattern as fine as the pixels.
-        return whole
-    near = Range(low, high).widened(1)
+    blocks = _without_strays(
+        _block_extremes(values, np.minimum), _block_extremes(values, np.maximum)
+    )
+    if blocks.span == 0 and (values != blocks.low).sum() <= 1 + values.size // 1000:
+        return blocks
+    # Thin lines, and patterns as fine as the pixels, cover no block.
+    near = (blocks if blocks.span > 0 else _without_strays(values, values)).widened(1)
     return whole if near.holds(whole) else whole_range(values[near.mask(values)])
 
 
-def _sorted_blocks(values: np.ndarray, extreme: np.ufunc) -> np.ndarray:
-    """A sorted sample of the extremes of all 2x2 blocks, with the least and the greatest."""
+def _block_extremes(values: np.ndarray, extreme: np.ufunc) -> np.ndarray:
     rows = extreme(values[1:], values[:-1])
-    found = extreme(rows[:, 1:], rows[:, :-1]).ravel()
-    if len(found) > _SAMPLE:
-        found = np.append(found[:: len(found) // _SAMPLE | 1], [found.min(), found.max()])
-    return np.sort(found).astype(float)
+    return extreme(rows[:, 1:], rows[:, :-1])
+
+
+def _without_strays(floors: np.ndarray, ceilings: np.ndarray) -> Range:
+    """From the lowest of the ceilings to the highest of the floors, short of any wide gap."""
+    floors, ceilings = _sorted_sample(floors), _sorted_sample(ceilings)
+    high = _before_gap(floors, ceilings[0])
+    return Range(-_before_gap(-ceilings[::-1], -high), high)
+
+
+def _sorted_sample(values: np.ndarray) -> np.ndarray:
+    """It includes the least and the greatest."""
+    sample = values.ravel()
+    if len(sample) > _SAMPLE:
+        sample = np.append(sample[:: len(sample) // _SAMPLE | 1], [sample.min(), sample.max()])
+    return np.sort(sample).astype(float)
 
 
 def _before_gap(ordered: np.ndarray, start: float) -> float:
     """The last value before a wide gap that only a few values, or one repeated value, follow."""
-    repeated = int(np.searchsorted(ordered, ordered[-1]))
-    first = max(min(len(ordered) * 99 // 100, repeated) - 1, 0)
-    tail = ordered[first : repeated + 1]
-    # A fill value at the other end must not pass for the span of the content.
+    few, repeated = len(ordered) * 99 // 100, int(np.searchsorted(ordered, ordered[-1]))
+    tail = ordered[max(min(few, repeated) - 1, 0) : repeated + 1]
+    # `start` may be a fill value itself, so spans count from the next value if there is a third.
     second = ordered[min(np.searchsorted(ordered, start, "right"), len(ordered) - 1)]
-    spans = tail[:-1] - second
-    wide = (tail[1:] - tail[:-1] > _GAP * spans) & (spans > 0)
+    spans = tail[:-1] - np.where((tail[:-1] == second) & (repeated >= few), start, second)
+    with np.errstate(over="ignore"):  # GIS tools fill with the lowest float.
+        wide = (np.diff(tail) > _GAP * spans) & (spans > 0)
     return float(tail[wide.argmax()] if wide.any() else ordered[-1])
 
 
@@ -97,14 +109,14 @@ def usual_white(values: np.ndarray, content: Range) -> float | None:
 
 def eight_bit_white(values: np.ndarray, found: Range) -> float | None:
     """The value of white, if these are the 256 levels of an 8-bit image in a wider type."""
-    if found.low < 0:
+    if found.low < 0 or 0 < found.high < 1 / 256:
         return None
-    if found.high > 255:
-        whites = _DEEP_WHITES
-    else:
-        whites = (1,) if values.dtype.kind == "f" and found.high <= 1 else (255,)
+    if found.high <= 255:
+        white = 1 if values.dtype.kind == "f" and found.high <= 1 else 255
+        return white if _are_levels(values, white) else None
     few = values.flat[:: values.size // 64 | 1]  # These spare a deep image the full test.
-    for white in whites:
+    # A dark picture times 257 would also pass for one of fewer bits.
+    for white in (65535, *_DEEP_WHITES) if found.high % 257 == 0 else _DEEP_WHITES:
         if found.high <= white and _are_levels(few, white) and _are_levels(values, white):
             return white
     return None

@@ -1,6 +1,7 @@
 """TIFF as microscopes, thermal cameras, scanners and GIS tools write it."""
 
 import math
+import struct
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -31,8 +32,8 @@ def read_tiff(file: BinaryIO) -> Samples | None:
 
 def _only_image(tiff: tifffile.TiffFile) -> Any:
     """The series of pages that make up the image. Thumbnails and overviews are passed over."""
-    if not tiff.series:
-        raise InputError("it is cut off or damaged (the TIFF has no image)")
+    if not tiff.series or _lacks_pages(tiff):
+        raise InputError("it is cut off or damaged")
     if tiff.pages.first.is_dng or any(each.keyframe.photometric in _RAW for each in tiff.series):
         raise InputError("it is a camera's raw file; convert it first")
     areas = [each.keyframe.imagelength * each.keyframe.imagewidth for each in tiff.series]
@@ -61,6 +62,14 @@ def _only_image(tiff: tifffile.TiffFile) -> Any:
     if max(ends, default=0) > tiff.filehandle.size:
         raise InputError("it is cut off")
     return series
+
+
+def _lacks_pages(tiff: tifffile.TiffFile) -> bool:
+    """Whether the last page points past the end of the file. tifffile only logs that."""
+    file = tiff.filehandle
+    file.seek(tiff.pages.next_page_offset or 0)
+    (following,) = struct.unpack(tiff.tiff.offsetformat, file.read(tiff.tiff.offsetsize))
+    return following > file.size
 
 
 def _samples(planes: np.ndarray, page: Any) -> Samples:
