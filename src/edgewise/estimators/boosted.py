@@ -20,8 +20,9 @@ from edgewise.estimators.inputs import (
     as_seed,
     encode_labels,
 )
+from edgewise.io.batches import check_images
 from edgewise.io.files import StrPath
-from edgewise.io.images import all_faults_named, as_image
+from edgewise.io.images import as_image
 from edgewise.io.intensity import BY_BIT_DEPTH, IntensityScale, learn_scale
 from edgewise.runtime.threads import thread_count
 
@@ -305,8 +306,11 @@ def _patches(images: Any, scale: IntensityScale) -> np.ndarray:
     stacked = isinstance(images, np.ndarray) and images.ndim == 3
     if stacked and images.dtype == np.uint8 and scale.expects_8_bit:
         return np.ascontiguousarray(images)
-    with all_faults_named(images):
+    try:
         patches = [as_image(image, scale=scale, number=n) for n, image in enumerate(images)]
+    except InputError:
+        check_images(images)  # Names all that cannot be read, not just the first.
+        raise
     if not patches:
         raise InputError("There are no patches.")
     for number, patch in enumerate(patches):
