@@ -54,11 +54,13 @@ def protocol(tmp_path):
 
 
 @pytest.fixture
-def settings(monkeypatch):
+def settings(monkeypatch, tmp_path):
     def of(make):
+        (tmp_path / "theirs.py").touch()
+        monkeypatch.chdir(tmp_path)
         monkeypatch.setitem(sys.modules, "theirs", type("Module", (), {"make": make}))
         monkeypatch.setattr(sys, "path", list(sys.path))
-        return {"name": "lbp", "source": "theirs:make", "code": ""}
+        return "lbp", "theirs:make"
 
     return of
 
@@ -75,12 +77,12 @@ def settings(monkeypatch):
     ],
 )
 def test_a_descriptor_learns_if_fitting_changes_it(make, learns, settings, protocol, tmp_path):
-    assert try_descriptor(settings(make), protocol, tmp_path) == {"size": 2, "learns": learns}
+    assert try_descriptor(*settings(make), protocol, tmp_path) == {"size": 2, "learns": learns}
 
 
 @pytest.mark.parametrize("make", [Memory, Unpicklable])
 def test_one_that_learns_sees_each_training_set_and_no_more(make, settings, protocol, tmp_path):
-    block = learning_block(settings(make), protocol.index, tmp_path)
+    block = learning_block(*settings(make), protocol.index, tmp_path)
     for trial in protocol.trials(range(3)):
         like_training = block(trial)["linear"]().mean(axis=1)
         assert list(like_training) == [1] * 6 + [0] * 6
@@ -99,9 +101,9 @@ def test_one_that_learns_sees_each_training_set_and_no_more(make, settings, prot
 )
 def test_faults_name_the_descriptor(function, message, settings, protocol, tmp_path):
     with pytest.raises(InputError, match=rf"descriptor lbp \(theirs:make\) {message}"):
-        try_descriptor(settings(lambda: FunctionTransformer(function)), protocol, tmp_path)
+        try_descriptor(*settings(lambda: FunctionTransformer(function)), protocol, tmp_path)
 
 
 def test_what_is_no_transformer_is_named(settings, protocol, tmp_path):
     with pytest.raises(InputError, match=r"lbp .* is a NoneType, not a transformer"):
-        try_descriptor(settings(lambda: None), protocol, tmp_path)
+        try_descriptor(*settings(lambda: None), protocol, tmp_path)

@@ -153,7 +153,7 @@ def test_a_list_runs_a_sweep_that_shares_its_work(mine):
     rows = pd.read_csv(mine.results / "tables/sweep_faces.orientations.csv")
     assert list(rows["faces.orientations"]) == [2, 2, 3, 3]
     assert "sweep_faces.orientations.png" in (mine.results / "report.html").read_text()
-    assert len(list(mine.results.glob("work/faces/*/*.edgewise"))) == 3  # Haar has no B.
+    assert len(list(mine.results.glob("work/faces/*/paper/*/*.edgewise"))) == 3  # Haar has no B.
     pending = mine.pending("categorization", files=FILES, config=["hoc={partitions: [2x6, 1x4]}"])
     assert "figures/sweep-hoc.partitions" in pending
     assert {job for job in pending if "1x4" not in job} == {"figures/sweep-hoc.partitions"}

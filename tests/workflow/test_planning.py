@@ -7,11 +7,11 @@ import yaml
 from PIL import Image
 from snakemake.utils import update_config
 
+from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.reproduction.planning.checks import check_plan
 from edgewise.reproduction.planning.plan import Plan
 from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
-from edgewise.reproduction.planning.triggers import own_code
 from edgewise.runtime.fingerprint import _parse
 from tests.workflow.checkout import ROOT
 

@@ -10,7 +10,8 @@ from tests.workflow.checkout import PAPERS_ONLY, ROOT
 pytestmark = pytest.mark.xdist_group("smoke")
 
 TABLE = "categorization/caltech101-table"
-AFTER_CLASSIFYING = {TABLE, "figures/accuracy", "report/claims", "report/report"}
+REPORTING = {"report/claims", "report/claims-hoc", "report/claims-cof", "report/report"}
+AFTER_CLASSIFYING = {TABLE, "figures/accuracy"} | REPORTING
 HOC = "hoc-12-128-2x6"
 
 
@@ -24,6 +25,8 @@ def stages(jobs):
 
 def pending_after_edit(smoke, tmp_path, edits):
     shutil.copytree(ROOT / "src", tmp_path / "src")
+    for folder in ("config", "workflow"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     for name, addition in edits.items():
         with (tmp_path / "src" / "edgewise" / name).open("a") as file:
             file.write(addition)
@@ -46,7 +49,7 @@ def test_changing_c_leaves_features_and_boosting_alone(smoke):
 
 def test_another_split_keeps_the_earlier_ones(smoke):
     pending = smoke.pending(config=[PAPERS_ONLY, "categorization={splits: 3}", "faces={splits: 3}"])
-    faces = {f"faces/{name}-{job}" for name in ("haar-200", "cof-200-2") for job in (2, "scores")}
+    faces = {"faces/haar-200-paper-2-3", "faces/cof-200-2-paper-2-3"}
     assert pending == (
         classifying(["hog", HOC, f"{HOC}+hog"], "2-3")
         | AFTER_CLASSIFYING
@@ -71,14 +74,12 @@ def test_two_settings_swapping_values_rerun_hoc_but_not_hog(smoke):
 
 def test_changing_b_leaves_haar_alone(smoke):
     pending = smoke.pending("faces", config=["faces={orientations: 4}"])
-    assert pending == {f"faces/cof-200-4-{job}" for job in (0, 1, "official", "scores")} | {
-        "faces/table"
-    }
+    assert pending == {"faces/cof-200-4-paper-0-2", "faces/cof-200-4-official-0-1", "faces/table"}
 
 
 def test_editing_the_stump_search_leaves_caltech_alone(smoke, tmp_path):
     pending = pending_after_edit(smoke, tmp_path, {"boosting/stumps.py": "EDITED = True\n"})
-    assert {"faces/cof-200-2-0", "faces/haar-200-official", "faces/table"} <= pending
+    assert {"faces/cof-200-2-paper-0-2", "faces/haar-200-official-0-1", "faces/table"} <= pending
     assert not stages(pending) & {"datasets", "library", "features", "categorization"}
 
 
@@ -127,8 +128,7 @@ def test_an_absolute_path_names_the_same_results(smoke):
 
 def test_a_result_is_stale_if_its_input_was_remade_whatever_the_files_times(copy):
     config = ["faces={rounds: [4, 10]}"]
-    scores = [f"results/smoke/work/faces/{name}/scores.json" for name in ("haar-200", "cof-200-2")]
-    copy.run(*scores, config=config)
+    copy.run("faces", "--until=boost", config=config)
     for file in copy.results.rglob("*"):
         os.utime(file, (1, 1))
     assert copy.pending("faces", config=config) == {"faces/table"}

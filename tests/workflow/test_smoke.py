@@ -5,6 +5,8 @@ import subprocess
 import pandas as pd
 import pytest
 
+from edgewise import BoostedClassifier
+from edgewise.reproduction.datasets.patches import Patches
 from edgewise.reproduction.report.contents import CONTENTS
 from tests.workflow.checkout import Checkout
 
@@ -45,6 +47,26 @@ def test_extended_tables_have_the_same_columns(smoke):
         assert set(extended[method]) == {"extended"}
 
 
+def test_the_evidence_answers_each_question_with_an_interval(smoke):
+    answers = read(smoke, "evidence")
+    assert answers["question"].nunique() == 5
+    assert answers["estimate"].between(answers["low"], answers["high"]).all()
+    assert list(read(smoke, "cbcl_evidence")) == list(read(smoke, "cbcl"))
+
+
+def test_the_stored_models_and_predictions_give_the_tables(smoke):
+    model = BoostedClassifier.load(next(smoke.results.glob("work/faces/cof*/paper/*/*-0.edgewise")))
+    pixels = Patches.load(smoke.results / "resources/datasets/demo-cbcl.npz").pixels
+    scores = read(smoke, "cbcl_predictions").query("protocol == 'paper' and split == 0")
+    assert model.decision_function(pixels[scores["patch"]]) == pytest.approx(
+        scores["cof"], abs=1e-4
+    )
+    images = read(smoke, "caltech101_predictions")
+    rows = read(smoke, "caltech101").query("descriptor == 'hog' and kernel == 'linear'")
+    expected = rows.query("train_per_class == 6")["accuracy"].mean()
+    assert 100 * (images["true"] == images["hog linear"]).mean() == pytest.approx(expected)
+
+
 def test_the_detector_finds_the_demo_objects(smoke):
     assert read(smoke, "uiuc")["recall_at_equal_error"].item() >= 75
 
@@ -59,7 +81,7 @@ def test_demo_results_cannot_pass_for_the_papers(smoke):
 def test_report_is_whole_and_self_contained(smoke):
     page = (smoke.results / "report.html").read_text()
     figures = [name for contents in CONTENTS.values() for name in contents.figures]
-    assert page.count('src="data:image/png;base64,') == len(figures)
+    assert page.count('src="data:image/png;base64,') == len(figures) + 2  # and the claims
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert all(f"tables/{name}.csv" in page for part in CONTENTS.values() for name in part.tables)
     assert all((smoke.results / "figures" / f"{name}.pdf").exists() for name in figures)

@@ -94,11 +94,14 @@ rule accuracy_table:
     input:
         index_file=index_file("{name}"),
         results=lambda wildcards: result_files(
-            "categorization", ["extended"] if wildcards.edition else plan.compared(), wildcards.name
+            "categorization",
+            ["extended"] if wildcards.edition else plan.compared(),
+            wildcards.name,
         ),
     output:
         table=table("{name}{edition}", "Categorization", "caltech101"),
         summary=TABLES / "{name}{edition}.md",
+        predictions=TABLES / "{name}{edition}_predictions.csv",
         rows=accuracy_results("{name}", "{edition}")[0],
     log:
         LOGS / "categorization/{name}{edition}-table.log",

@@ -6,6 +6,7 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from edgewise.descriptors.registry import REGISTRY
+from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.reproduction.logs import read_failure
 from edgewise.reproduction.planning import WORKFLOW
@@ -15,7 +16,7 @@ from edgewise.reproduction.planning.methods import RECIPES, plain_name
 from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
 from edgewise.reproduction.planning.records import keep_records
 from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
-from edgewise.reproduction.planning.triggers import code_of, listed, listing, own_code
+from edgewise.reproduction.planning.triggers import code_of, listed, listing
 from edgewise.runtime.fingerprint import PACKAGE
 
 STARTED = time.time()
@@ -158,7 +159,9 @@ def sweep_results(setting):
     """Each value of a setting, with its result files."""
     experiment = plan.experiment_of(setting)
     changes = [{setting: value} for value in plan.values(setting)]
-    methods = [plan.methods("faces", c) if experiment == "faces" else plan.compared(c) for c in changes]
+    methods = [
+        plan.methods("faces", c) if experiment == "faces" else plan.compared(c) for c in changes
+    ]
     files = [list(map(str, result_files(experiment, names))) for names in methods]
     return list(zip(plan.values(setting), files))
 

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.predictions import write_predictions
 from edgewise.reproduction.experiments.protocol import Protocol
 from edgewise.reproduction.experiments.results import (
     ACCURACY_COLUMNS,
@@ -14,10 +15,12 @@ from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     splits, settings, stamp = snakemake.params.settings.values()
-    notes = Protocol(ImageIndex.load(snakemake.input.index_file), **settings).notes(range(splits))
+    index = ImageIndex.load(snakemake.input.index_file)
+    notes = Protocol(index, **settings).notes(range(splits))
     rows = read_results(snakemake.input.results, splits)
     write_table(rows[ACCURACY_COLUMNS], snakemake.output.table)
     write_summary(rows[ACCURACY_COLUMNS], stamp, snakemake.output.summary)
     add_notes(notes, snakemake.output.summary)
+    write_predictions(rows, index, snakemake.output.predictions)
     rows = rows.assign(dataset=snakemake.wildcards.name, note=" ".join(notes))
     Path(snakemake.output.rows).write_text(json.dumps(rows.to_dict("records")))

@@ -13,7 +13,7 @@ with logged(snakemake.log[0]):
     blocks = [
         stored_block(folder)
         if any(folder.glob("*.npy"))
-        else learning_block(snakemake.params.own[folder.name], index, cache)
+        else learning_block(folder.name, snakemake.params.own[folder.name]["source"], index, cache)
         for folder in map(Path, snakemake.input.matrices)
     ]
     splits = range(*map(int, snakemake.wildcards.splits.split("-")))

@@ -12,7 +12,8 @@ with logged(snakemake.log[0]):
     traits = json.loads(Path(snakemake.input.traits).read_text())
     rows = np.empty((0, 0), np.float32)
     if not traits["learns"]:
-        descriptor = UserDescriptor(**snakemake.params.settings, size=traits["size"])
+        name, source, _ = snakemake.params.settings.values()
+        descriptor = UserDescriptor(name, source, traits["size"])
         index, cache = ImageIndex.load(snakemake.input.index_file), Path(snakemake.params.cache)
         paths = index.shard(int(snakemake.wildcards.shard), snakemake.params.shards)
         rows = describe_all([descriptor], paths, scale=index.scale, cache=cache)

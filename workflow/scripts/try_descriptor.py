@@ -8,5 +8,6 @@ from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
     protocol = Protocol(ImageIndex.load(snakemake.input.index_file), **snakemake.params.protocol)
-    traits = try_descriptor(snakemake.params.settings, protocol, Path(snakemake.params.cache))
+    name, source, _ = snakemake.params.settings.values()
+    traits = try_descriptor(name, source, protocol, Path(snakemake.params.cache))
     Path(snakemake.output[0]).write_text(json.dumps(traits))

@@ -15,6 +15,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse
 
+from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.io.images import read_image
 from edgewise.io.intensity import IntensityScale
@@ -26,9 +27,10 @@ class UserDescriptor:
     colour = True
     decode_side = 2**20  # Images come at their stored size.
 
-    def __init__(self, name: str, source: str, code: str, size: int = 0) -> None:
-        """`code` changes whenever the user's code does. `size` is found by `measure`."""
-        self.name, self.source, self.code, self.size = name, source, code, size
+    def __init__(self, name: str, source: str, size: int = 0) -> None:
+        """If `size` is not known, `measure` finds it."""
+        self.name, self.source, self.size = name, source, size
+        self.code = own_code(name, source)
         module, function = source.split(":")
         if str(Path.cwd()) not in sys.path:
             sys.path.insert(0, str(Path.cwd()))

@@ -42,7 +42,8 @@ def evaluate_descriptors(
         count, seed = len(labels), [protocol.seed, trial.split]
         for kernel in (k for k in KERNELS if all(k in matrices for matrices in offered)):
             parts = [matrices[kernel]() for matrices in offered]
-            gram = combine(parts, training_scales([p[:count] for p in parts], kernel), kernel)
+            scales = training_scales([part[:count] for part in parts], kernel)
+            gram = combine(parts, scales, kernel, in_place=True)
             cost = choose_c(gram[:count], labels, costs, seed=seed, threads=threads, groups=groups)
             machines = fit_one_vs_rest(gram[:count], labels, cost, threads)
             predicted = machines.decision(gram[count:], threads).argmax(axis=1)

@@ -1,6 +1,6 @@
 """Users' descriptors in the protocol. One that learns is fitted anew on each training set."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,21 +21,21 @@ from edgewise.svm.gram import normalise, pairwise
 TRIED_IMAGES = 8
 
 
-def try_descriptor(settings: Mapping[str, str], protocol: Protocol, cache: Path) -> dict[str, Any]:
+def try_descriptor(name: str, source: str, protocol: Protocol, cache: Path) -> dict[str, Any]:
     """Meet its faults on a few images, and find its `size` and whether it `learns`."""
     index, train = protocol.index, protocol.first(largest=False).train
-    descriptor = _fitted(settings, index, train)
+    descriptor = _fitted(name, source, index, train)
     sample = index.paths_of(train[:: -(-len(train) // TRIED_IMAGES)])
     describe_all([descriptor], sample, scale=index.scale, cache=cache)
     learns = True
     if not descriptor.has_learnt:
         with suppress(InputError):  # Some learn nothing, yet insist on being fitted.
-            UserDescriptor(**settings).measure(_first_image(index, train))
+            UserDescriptor(name, source).measure(_first_image(index, train))
             learns = False
     return {"size": descriptor.size, "learns": learns}
 
 
-def learning_block(settings: Mapping[str, str], index: ImageIndex, cache: Path) -> Block:
+def learning_block(name: str, source: str, index: ImageIndex, cache: Path) -> Block:
     def matrix(rows: np.ndarray, count: int, kernel: str) -> np.ndarray:
         unit = normalise(rows, kernel)
         train = unit[:count]
@@ -43,15 +43,15 @@ def learning_block(settings: Mapping[str, str], index: ImageIndex, cache: Path) 
 
     def block(trial: Trial) -> dict[str, Callable[[], np.ndarray]]:
         paths = index.paths_of(np.concatenate([trial.train, trial.test]))
-        descriptor = _fitted(settings, index, trial.train)
+        descriptor = _fitted(name, source, index, trial.train)
         rows = describe_all([descriptor], paths, scale=index.scale, cache=cache)
         return {k: partial(matrix, rows, len(trial.train), k) for k in kernels_for(rows)}
 
     return block
 
 
-def _fitted(settings: Mapping[str, Any], index: ImageIndex, train: np.ndarray) -> UserDescriptor:
-    descriptor = UserDescriptor(**settings)
+def _fitted(name: str, source: str, index: ImageIndex, train: np.ndarray) -> UserDescriptor:
+    descriptor = UserDescriptor(name, source)
     descriptor.fit(index.paths_of(train), index.labels[train], index.scale)
     return descriptor.measure(_first_image(index, train))
 

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.planning.methods import RECIPES, check_methods
 from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
-from edgewise.reproduction.planning.triggers import listed, own_code
+from edgewise.reproduction.planning.triggers import listed
 from edgewise.reproduction.report.contents import CONTENTS, CONTROL_TABLES, OTHER_TABLES
 
 # Each pairwise matrix takes 4 bytes for every pair of images: 1.6 GB at this limit.

@@ -96,7 +96,10 @@ class Plan:
         if not asked or targets & {"all", "default"}:
             asked |= set(self.experiments())
         if self.config["experiments"] == "auto":
-            before = {name for name in CONTENTS if self.tables(name)[0].exists()}
+            tables = self.results / "tables"
+            made = [*Records(self.results).listed(tables), *(f.name for f in tables.glob("*"))]
+            last = {name: self._for_each_set(CONTENTS[name].tables)[-1] for name in CONTENTS}
+            before = {name for name in CONTENTS if f"{last[name]}.csv" in made}
             asked |= before if self.allows_evidence() else before - {"evidence"}
         if "evidence" in asked:
             asked |= {"categorization", "faces"}
