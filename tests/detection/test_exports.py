@@ -100,6 +100,21 @@ def test_no_picture_is_both_trained_and_measured_on(tmp_path, caplog):
     assert "also in 'train'" in caplog.text
 
 
+def test_a_training_split_without_labels_is_not_replaced_by_the_others(tmp_path, caplog):
+    exports.roboflow(tmp_path, "tensorflow")
+    put(tmp_path / "train/_annotations.csv", "")
+    with pytest.raises(InputError, match="no labelled images in a training split"):
+        read_splits(tmp_path)
+    assert "_annotations.csv" in caplog.text
+    assert objects(read_held_out(tmp_path)) == expected("test")
+
+
+def test_a_voc_tree_may_hold_a_conversion_of_itself(tmp_path):
+    exports.tree(tmp_path, "voc")
+    put(tmp_path / "VOCdevkit/VOC2007/test.csv", "path,x,y,w,h,class\n4.a.jpg,1,1,9,9,other")
+    assert objects(read_held_out(tmp_path)) == expected("test")
+
+
 def test_another_splits_namesake_never_stands_in_for_a_missing_picture(tmp_path):
     exports.roboflow(tmp_path, "voc")
     for split in ("valid", "test"):

@@ -101,6 +101,20 @@ def test_classes_may_be_called_like_splits(tmp_path, names):
     assert (tuple(train.classes), held_out) == (names, None)
 
 
+def test_predictions_are_labels_only_if_their_file_is_named(tmp_path, caplog):
+    exports.pictures(tmp_path / "cats", "ab")
+    file = put(tmp_path / "p.csv", "path,label,score\ncats/a.jpg,dog,0.9\ncats/b.jpg,Dog,0.8")
+    assert read_held_out_classes(tmp_path).classes == ["cats"]
+    assert read_held_out_classes(file).classes == ["Dog", "dog"]
+    assert "'Dog' and 'dog' count as two" in caplog.text
+
+
+def test_a_table_of_ticks_as_a_spreadsheet_saves_it(tmp_path):
+    exports.pictures(tmp_path, "ab")
+    put(tmp_path / "_classes.csv", "\ufeffFile;x;y;Remarks\r\na.jpg;1,0;;checked\r\nb.jpg;0;TRUE")
+    assert classes_of(list_classes(tmp_path)) == {"a": "x", "b": "y"}
+
+
 def test_unlabelled_pictures_are_no_class(tmp_path, caplog):
     for name in ("a", "b", "Unlabeled"):
         picture(tmp_path / "train" / name / "1.png")

@@ -13,7 +13,7 @@ import numpy as np
 from edgewise.detection.box_checks import BoxChecker
 from edgewise.errors import InputError, UnreadableImages
 from edgewise.io.boxes.data_set import DataSet
-from edgewise.io.boxes.entries import Box, Entry
+from edgewise.io.boxes.entries import Box, Entry, report_lookalikes
 from edgewise.io.files import StrPath
 from edgewise.io.images import checked_size
 from edgewise.runtime.threads import thread_map
@@ -140,9 +140,11 @@ def read_splits(
     ('train', 'valid')
     """
     data = _open(source, images, label)
-    parts = [part for part in data.split(lambda entry: entry.boxes) if part]
-    train, *held_out = _annotations(data, parts, threads, skip_unreadable)
-    return train, held_out[0] if held_out and any(map(len, held_out[0].boxes)) else None
+    parts = data.split(lambda entry: entry.boxes)
+    if not parts[0]:
+        raise data.lacks_training()
+    train, held_out = _annotations(data, parts, threads, skip_unreadable)
+    return train, held_out if any(map(len, held_out.boxes)) else None
 
 
 def read_held_out(
@@ -192,7 +194,7 @@ def _keep(data: DataSet, wanted: list[str], counts: Counter[str]) -> None:
 
 
 def _annotations(
-    data: DataSet, parts: list[list[Entry]], threads: int, skip: bool
+    data: DataSet, parts: Sequence[list[Entry]], threads: int, skip: bool
 ) -> list[Annotations]:
     """Each part's boxes, after one pass that names all that is wrong with any of them."""
     checker, unreadable = BoxChecker(), []
@@ -220,6 +222,7 @@ def _annotations(
         )
     data.report_unused([path for part in found for path in part])
     classes = sorted({box.label for box in boxes if not box.crowd})
+    report_lookalikes(classes)
     return [_as_arrays(part, classes) for part in found]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 # Light enough for black text, and unlike each other for most colour-blind eyes too.
-_COLOURS = ("#FFD500", "#3CC8FF", "#FF6E5A", "#3CE68C", "#E696FF", "#FFFFFF", "#FF9F1C", "#A0AAFF")
+_COLOURS = ("#FFD500", "#3CC8FF", "#FF6E5A", "#3CE68C", "#E696FF", "#C8F03C", "#FF9F1C", "#A0AAFF")
 _GOLDEN_ANGLE = 137.5
 _LONGEST_NAME = 24
 
@@ -20,7 +20,7 @@ def draw_detections(
     """The RGB picture with each box in its class's colour, under its class and score."""
     picture = Image.fromarray(image).convert("RGB")
     pen = ImageDraw.Draw(picture)
-    thickness = max(1, round(max(picture.size) / 400))
+    thickness = max(1, round(max(picture.size) / 360))
     font = _font(max(10, 6 * thickness))
     colours = {name: _colour(number) for number, name in enumerate(classes)}
     worst_first = list(zip(detections.tolist(), labels, strict=True))[::-1]

@@ -47,8 +47,12 @@ class DataSet:
             self._names = cache(lambda folder: yolo_config.config_names(source))
         self._real = cache(os.path.realpath)
         self.entries, self._others = self._read(is_config, folders)
-        if configs and any(entry.format == "YOLO" for entry in self.entries):
-            self.entries = [e for e in self.entries if e.format in ("YOLO", "DOTA", "")]
+        # A tree that declares its format often holds conversions and results too.
+        is_voc = source.is_dir() and (self._root / "ImageSets").is_dir()
+        declared = "YOLO" if configs else "Pascal VOC" if is_voc else None
+        if any(entry.format == declared for entry in self.entries):
+            self._others += sorted({e.file for e in self.entries if e.format not in (declared, "")})
+            self.entries = [e for e in self.entries if e.format in (declared, "")]
         for entry in self.entries:
             with entry.noting_faults():
                 entry.path = self._finder.find(entry)
@@ -92,6 +96,8 @@ class DataSet:
         splits = self._splits()
         train = splits[TRAIN] or splits[TRAINVAL] or splits[None]
         name = next((name for name in HELD_OUT if is_labelled(splits[name])), None)
+        if name and not train and (all(splits[s] for s in HELD_OUT) or self._names_training()):
+            return [], splits[name]
         if not train or not any(splits[name] for name in HELD_OUT):
             return self.entries, []  # A lone folder called train may as well hold trains.
         if name is None:
@@ -110,6 +116,14 @@ class DataSet:
         others = f" {unused} image(s) of other splits are not used." if unused else ""
         _log.info("The split to measure on is '%s'.%s", name, others)
         return train, held_out
+
+    def _names_training(self) -> bool:
+        names = [each.name for each in contents(self._root, [])] if self.source.is_dir() else []
+        return any(split_named(name, strictly=True) == TRAIN for name in names)
+
+    def lacks_training(self) -> InputError:
+        report_others(self._others)
+        return InputError(f"{self.source} has no labelled images in a training split.")
 
     def _apart(self, entries: list[Entry], others: list[Entry]) -> list[Entry]:
         taken = self._identities(others)

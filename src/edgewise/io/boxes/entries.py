@@ -1,6 +1,9 @@
 """What every format is parsed into: an entry for each picture, which is named but not opened."""
 
+import logging
 import math
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -71,6 +74,17 @@ def read_text(file: Path) -> str:
         return file.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from error
+
+
+def report_lookalikes(classes: Sequence[str]) -> None:
+    """Names that people type differ by slips. Only they know whether `Cat` is `cat`."""
+    seen: dict[str, str] = {}
+    for name in classes:
+        plain = re.sub(r"[\s_]|\.$", "", unicodedata.normalize("NFKC", name).casefold())
+        if len(plain) > 1 and (first := seen.setdefault(plain, name)) != name:
+            logging.getLogger("edgewise").warning(
+                "%r and %r count as two classes. If they are one, spell them alike.", first, name
+            )
 
 
 def number(value: Any, where: str) -> float:

@@ -59,7 +59,7 @@ def report_others(files: list[Path]) -> None:
     files = [f for f in files if "ImageSets" not in f.parts and not is_split_list(f)]
     if files:
         logging.getLogger("edgewise").warning(
-            "Found no labels in %d file(s), such as %s.", len(files), files[0]
+            "Took no labels from %d file(s), such as %s.", len(files), files[0]
         )
 
 
@@ -77,7 +77,7 @@ def _read_file(
     if suffix == ".json":
         return read_json(file)
     if suffix in (".csv", ".tsv"):
-        return "CSV", read_table(file)
+        return "CSV", read_table(file, alone)
     if "ImageSets" in file.parts[-3:]:
         return "", []
     content = read_text(file)
@@ -89,7 +89,7 @@ def _read_file(
         return "YOLO", [text.read_yolo(file, names(file.parent))]
     if text.KERAS_LINE.search(content):
         return "Keras YOLO", list(text.read_keras(file, names(file.parent)))
-    if rows := read_table(file):
+    if rows := read_table(file, alone):
         return "CSV", rows
     if suffix == ".txt" and not (content.strip() and is_split_list(file)) and _pairs(file, finder):
         return "YOLO", [text.read_yolo(file, names(file.parent))]

@@ -29,6 +29,7 @@ _SPELLINGS = {
     "bottom": "bottom ymax y2",
     "image_width": "imagewidth imgwidth",
     "image_height": "imageheight imgheight",
+    "score": "score",
     "split": "split subset",
     "annotation_id": "annotationid",
 }
@@ -38,11 +39,13 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30  # lines: room for titles and notes
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{,2}([.,])\d{3}")
 _DECIMALS = re.compile(r"[+-]?\d*([.,])\d+")
-_TICKS = {"1": True, "0": False, "": False, "true": True, "false": False}
 
 
-def read_table(file: Path) -> list[Entry]:
-    """The entries of a table under a header that we know; otherwise none."""
+def read_table(file: Path, alone: bool) -> list[Entry]:
+    """The entries of a table under a header that we know; otherwise none.
+
+    Classes with scores are predictions, and count only if the user named this file `alone`.
+    """
     lines = io.StringIO(read_text(file)).readlines()
     for start, line in enumerate(lines[:_HEADER_WITHIN]):
         for delimiter in _DELIMITERS:
@@ -56,6 +59,8 @@ def read_table(file: Path) -> list[Entry]:
                 rows = list(_rows(file, lines[start:], start, delimiter))
                 return list(_boxes(file, rows, _columns(_RETINANET, where), _RETINANET, delimiter))
             columns = _columns(header, where)
+            if "score" in columns and "x" not in columns and not alone:
+                continue
             if "path" in columns and len(list(filter(None, header))) > 1:
                 rows = [r for r in _rows(file, lines[start:], start, delimiter) if r[1] != header]
                 if entries := _entries(file, rows, columns, header, delimiter):
@@ -68,9 +73,8 @@ def _entries(
 ) -> list[Entry]:
     if any(set(needed) <= columns.keys() for needed in (_CORNERS, _SIDES)):
         return list(_boxes(file, rows, columns, header, delimiter))
-    if "annotation_id" in columns:  # Label Studio's, with regions as JSON in a cell.
-        records = [dict(zip(header, map(_parsed, row), strict=False)) for _, row in rows]
-        return read_records(file, records)[1]
+    if "annotation_id" in columns:
+        return read_records(file, [_studio_record(row, header) for row in rows])[1]
     if file.name == "_classes.csv" or ("label" not in columns and _are_ticks(rows, columns)):
         return list(_ticked(file, rows, columns, header))
     if "label" in columns and columns.keys().isdisjoint({"x", "y"}):
@@ -180,7 +184,10 @@ def _classes(
 
 
 def _tick(cell: str) -> bool | None:
-    return _TICKS.get(re.sub(r"(?<=\d)[.,]0*$", "", cell.lower()))
+    try:
+        return {0.0: False, 1.0: True}.get(float(cell.replace(",", ".") or 0))
+    except ValueError:
+        return {"false": False, "true": True}.get(cell.lower())
 
 
 def _are_ticks(rows: list[Row], columns: dict[str, int]) -> bool:
@@ -192,19 +199,27 @@ def _ticked(
     file: Path, rows: list[Row], columns: dict[str, int], header: list[str]
 ) -> Iterator[Entry]:
     """Roboflow's _classes.csv has a column for each class, with a 1 for the pictures in it."""
+    classes = {
+        name: at
+        for at, name in enumerate(header)
+        if name not in ("", "Unlabeled", header[columns["path"]])
+        and any(_tick(cell) for _, row in rows for cell in row[at : at + 1])
+    }
     for row in rows:
         entry = _entry(file, row, _cells(row[1], {"path": columns["path"]}), header, ",")
-        for at, (name, cell) in enumerate(zip(header, row[1], strict=False)):
-            if at == columns["path"] or not name or name == "Unlabeled":
-                continue
-            if _tick(cell) is None:
+        for name, cell in _cells(row[1], classes).items():
+            if (tick := _tick(cell)) is None:
                 entry.faults.append(f"{entry.where}, {name}: expected 0 or 1, not {cell!r}.")
-            entry.tags += [name] if _tick(cell) else []
+            entry.tags += [name] if tick else []
         yield entry
 
 
-def _parsed(cell: str) -> Any:
+def _studio_record(row: Row, header: list[str]) -> dict[str, Any]:
+    """Label Studio puts a task's regions in one cell, as JSON."""
     try:
-        return json.loads(cell) if cell.startswith(("[", "{")) else cell
-    except (ValueError, RecursionError):
-        return cell
+        values = [
+            json.loads(cell) if cell.startswith(("[{", '{"', "[]")) else cell for cell in row[1]
+        ]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{row[0]}: a cell is not valid JSON ({error}).") from error
+    return {re.sub(r"\W", "_", name.lower()): v for name, v in zip(header, values, strict=False)}

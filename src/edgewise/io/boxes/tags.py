@@ -7,6 +7,7 @@ from pathlib import Path
 
 from edgewise.errors import InputError
 from edgewise.io.boxes.data_set import DataSet, Pictures
+from edgewise.io.boxes.entries import report_lookalikes
 from edgewise.io.class_folders import ByClass
 from edgewise.io.listing import listed
 
@@ -27,12 +28,16 @@ def tagged_splits(source: Path, skip_missing: bool) -> tuple[ByClass, ByClass] |
                 f"Found no classes in {source}. Expected CSV under a header such as path,label, "
                 "or an export from Roboflow, CVAT, LabelMe or Label Studio."
             )
+        data.report_unused([])
         return None
     parts = [data.pictures(part, skip_missing) for part in data.split(lambda entry: entry.tags)]
     faults = [fault for _, found in parts for fault in found]
     train, held_out = (_by_class(pictures, faults) for pictures, _ in parts)
-    if faults or not train:
-        raise InputError("\n".join(faults) or f"{source} has no labelled images to train on.")
+    if faults:
+        raise InputError("\n".join(faults))
+    if not train:
+        raise data.lacks_training()
+    report_lookalikes(sorted(train))
     data.report_unused([path for pictures, _ in parts for path in pictures])
     return train, held_out
 
