@@ -1,10 +1,14 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from PIL import Image
 
-from edgewise import InputError
+from edgewise import Describer, InputError
+from edgewise.cli import main
 from edgewise.descriptors import registry
 
 
@@ -30,3 +34,14 @@ def test_using_one_descriptor_imports_no_other():
         "from edgewise.descriptors.registry import *; make('hog'); import sys; print(*sys.modules)"
     )
     assert "edgewise.hoc" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_the_manuals_descriptor_and_one_line_reach_the_command_and_the_api(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/development.md").read_text()
+    (tmp_path / "grey_levels.py").write_text(page.partition("```python\n")[2].partition("```")[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(registry.REGISTRY, "grey", registry.Entry("grey_levels", "GreyLevels"))
+    Image.new("L", (3, 2), 20).save(tmp_path / "a.png")
+    assert Describer("grey").transform([tmp_path / "a.png"]).tolist() == [[0, 6] + [0] * 14]
+    printed = CliRunner().invoke(main, ["describe", str(tmp_path / "a.png"), "-d", "grey"]).stdout
+    assert printed.endswith("a.png,,0,6" + ",0" * 14 + "\n")
