@@ -119,8 +119,8 @@ def distances(
     # A zoom shifts the band, which alone parts true copies by about this much.
     found -= 0.15 * (np.log(longest + 1e-6) ** 2 + np.log(shortest + 1e-6) ** 2)
     overlap = shared.mean(axis=1)
-    covered = overlap * longest * shortest
-    plausible = (np.minimum(overlap, covered) > 0.33) & (longest < 1.5 * shortest)
+    less, more = np.sort([overlap, overlap * longest * shortest], axis=0)  # Shares of each image.
+    plausible = (less > 0.33) & (more > 0.68) & (longest < 1.5 * shortest)
     return np.where(plausible, found.clip(0, 1), 1)
 
 
