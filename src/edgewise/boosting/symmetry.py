@@ -62,9 +62,9 @@ def find_symmetries(
     # Against nine other digits, the positives are swamped if just one of the nine turns into them.
     most_alarms = false_alarms + _TOLERANCE * min(len(classes[1]) / len(classes[0]), 1)
 
-    def stay_negative(across: int, *changes: bool) -> bool:
+    def stay_negative(across: int, *changes: int) -> bool:
         changed = negatives[:, :, ::across].copy()
-        turn(changed, *(np.full(len(changed), change) for change in changes))
+        turn(changed, *(np.full(len(changed), change, bool) for change in changes))
         return called_positive(changed) <= most_alarms
 
     mirror = called_positive(positives[:, :, ::-1]) >= hits - _TOLERANCE and (

@@ -85,7 +85,7 @@ def _before_gap(ordered: np.ndarray, start: float) -> float:
     few, repeated = len(ordered) * 99 // 100, int(np.searchsorted(ordered, ordered[-1]))
     tail = ordered[max(min(few, repeated) - 1, 0) : repeated + 1]
     # `start` may be a fill value itself, so spans count from the next value if there is a third.
-    second = ordered[min(np.searchsorted(ordered, start, "right"), len(ordered) - 1)]
+    second = ordered[min(int(np.searchsorted(ordered, start, "right")), len(ordered) - 1)]
     spans = tail[:-1] - np.where((tail[:-1] == second) & (repeated >= few), start, second)
     with np.errstate(over="ignore"):  # GIS tools fill with the lowest float.
         wide = (np.diff(tail) > _GAP * spans) & (spans > 0)
