@@ -83,6 +83,22 @@ def test_exports_without_splits(tmp_path, flavour, caplog):
     assert "undone.jpg" in caplog.text
 
 
+def test_vocs_lists_of_classes(tmp_path):
+    exports.pictures(tmp_path / "JPEGImages", "abc")
+    (tmp_path / "Annotations").mkdir()
+    lists = {
+        "train": "a\nb",
+        "val": "c",
+        "big_cat_train": "a  1\nb -1",
+        "dog_train": "a -1\nb  1",
+        "dog_val": "c  1",
+    }
+    for name, text in lists.items():
+        put(tmp_path / f"ImageSets/Main/{name}.txt", text)
+    train, held_out = map(classes_of, read_class_splits(tmp_path))
+    assert (train, held_out) == ({"a": "big_cat", "b": "dog"}, {"c": "dog"})
+
+
 def test_val_is_measured_on_if_test_has_no_classes(tmp_path, caplog):
     for name in ("train/a/1", "train/b/1", "val/b/1", "val/new/1", "test/1", "train_old/c/1"):
         picture(tmp_path / f"{name}.png")

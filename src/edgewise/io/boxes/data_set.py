@@ -53,11 +53,16 @@ class DataSet:
         if any(entry.format == declared for entry in self.entries):
             self._others += sorted({e.file for e in self.entries if e.format not in (declared, "")})
             self.entries = [e for e in self.entries if e.format in (declared, "")]
-        for entry in self.entries:
-            with entry.noting_faults():
-                entry.path = self._finder.find(entry)
+        self.use(self.entries)
         if source in self._others and is_split_list(source):
             self._keep_listed()
+
+    def use(self, entries: list[Entry]) -> None:
+        """Make these the data set's entries, and find their pictures."""
+        self.entries = entries
+        for entry in entries:
+            with entry.noting_faults():
+                entry.path = self._finder.find(entry)
 
     def _read(self, is_config: bool, folders: list[Path]) -> tuple[list[Entry], list[Path]]:
         read = partial(read_files, finder=self._finder, names=self._names)

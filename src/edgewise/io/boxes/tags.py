@@ -1,13 +1,14 @@
 """Read the class of each whole picture from a labelling tool's export."""
 
 import logging
+import re
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
 from edgewise.errors import InputError
 from edgewise.io.boxes.data_set import DataSet, Pictures
-from edgewise.io.boxes.entries import report_lookalikes
+from edgewise.io.boxes.entries import Entry, read_text, report_lookalikes
 from edgewise.io.class_folders import ByClass
 from edgewise.io.listing import listed
 
@@ -15,6 +16,8 @@ from edgewise.io.listing import listed
 def tagged_splits(source: Path, skip_missing: bool) -> tuple[ByClass, ByClass] | None:
     """The pictures to train on and those to measure on, or None for a folder without labels."""
     data = DataSet(source)
+    if not any(entry.boxes for entry in data.entries) and (in_lists := _voc_classes(source)):
+        data.use(in_lists)
     if not any(entry.tags for entry in data.entries):
         if any(entry.boxes for entry in data.entries):
             raise InputError(
@@ -40,6 +43,17 @@ def tagged_splits(source: Path, skip_missing: bool) -> tuple[ByClass, ByClass] |
     report_lookalikes(sorted(train))
     data.report_unused([path for pictures, _ in parts for path in pictures])
     return train, held_out
+
+
+def _voc_classes(source: Path) -> list[Entry]:
+    """VOC has a list for each class and split, such as cat_train.txt, with a 1 after its own."""
+    entries: dict[tuple[str, str], Entry] = {}
+    for file in sorted(source.glob("**/ImageSets/Main/[!.]*_*.txt")):
+        label, _, subset = file.stem.rpartition("_")
+        for name in re.findall(r'^"?(.+?)"?\s+1\s*$', read_text(file), re.MULTILINE):
+            new = Entry(file, str(file), name, subset=subset, format="Pascal VOC")
+            entries.setdefault((subset, name), new).tags.append(label)
+    return list(entries.values())
 
 
 def _by_class(pictures: Pictures, faults: list[str]) -> ByClass:

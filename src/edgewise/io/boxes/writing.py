@@ -15,6 +15,8 @@ from edgewise.io.files import atomic_path, check_writable
 from edgewise.io.mirroring import mirrored, relative_paths
 from edgewise.io.tables import write_csv
 
+_COCO_FILE = "annotations/instances_default.json"  # CVAT's importer insists on both names.
+
 
 class Detection(NamedTuple):
     x: float
@@ -100,7 +102,7 @@ class PreLabels:
         self._classes = list(classes)
         self._root, self._relative = relative_paths(pictures)
         self._files: dict[Path, Path] = {}
-        self._shared = [folder / "annotations.json"] if format == "coco" else []
+        self._shared = [folder / _COCO_FILE] if format == "coco" else []
         if format != "coco":
             suffix = ".txt" if format == "yolo" else ".xml"
             self._files = mirrored(pictures, folder, lambda p: p.with_suffix(suffix), overwrite)
