@@ -169,6 +169,13 @@ def test_masks_inside_a_class_are_left_out_and_pointed_out(tmp_path, caplog, nam
     assert "3 black-and-white mask(s)" in caplog.text
 
 
+def test_soft_masks_among_black_and_white_pictures(tmp_path):
+    disc = (shapes(1)[0][0][..., 0] < 150) * np.uint8(255)
+    kept = [write(tmp_path / "a/images/1.png", disc), write(tmp_path / "b/1.png", disc)]
+    write(tmp_path / "a/masks/1.png", np.asarray(Image.fromarray(disc).resize((50, 50))))
+    assert list_classes(tmp_path).paths == kept
+
+
 def test_drawings_are_no_masks(tmp_path, caplog):
     for number, image in enumerate(shapes(2)[0]):
         drawing = np.asarray(Image.fromarray(image[..., 0] < 150).convert("L"))

@@ -1,6 +1,7 @@
 """Read a folder that has a subfolder for each class, or such a folder for each split."""
 
 import logging
+import os
 from pathlib import Path
 
 from edgewise.errors import InputError
@@ -48,7 +49,9 @@ def class_folder_splits(root: Path) -> tuple[ByClass, ByClass]:
         return _splits_within_classes(root) or (_classes(root), {})
     labelled = [splits[name] for name in HELD_OUT if name in splits and _has_classes(splits[name])]
     held_out = labelled[0] if labelled else None
-    if unused := [each for each in splits.values() if each not in (train, held_out)]:
+    used = [folder for folder in (train, held_out) if folder]
+    top = Path(os.path.commonpath(used)) if held_out else train.parent
+    if unused := [f for f in subfolders(top) if not any(u.is_relative_to(f) for u in used)]:
         _log.info("Not used: %s.", listed(unused))
     return _classes(train), _classes(held_out, may_be_empty=True) if held_out else {}
 
@@ -88,7 +91,7 @@ def _splits_within_classes(root: Path) -> tuple[ByClass, ByClass] | None:
     classes = {}
     for folder in subfolders(root):
         splits = {split_named(each.name, strictly=True): each for each in subfolders(folder)}
-        if None in splits or TRAIN not in splits:
+        if None in splits or TRAIN not in splits or any(map(is_picture, contents(folder, []))):
             return None
         classes[folder.name] = splits
     held_out = next((s for s in HELD_OUT if any(s in splits for splits in classes.values())), None)
