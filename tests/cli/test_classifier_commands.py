@@ -18,6 +18,7 @@ from sklearn.datasets import load_svmlight_file
 import edgewise
 from edgewise.cli import main
 from edgewise.io import decoding
+from tests.networks import write_network
 from tests.pictures import SHAPES, write_classes
 
 
@@ -55,10 +56,33 @@ def test_predict_gives_what_the_api_gives():
     assert [float(row["score"]) for row in rows] == pytest.approx(expected, abs=1e-4)
 
 
+def test_the_default_marks_strangers_and_shows_what_it_chose_and_why():
+    Image.effect_noise((64, 64), 80).save("test/circles/stranger.png")
+    Path("test/squares/2.png").rename("test/triangles/misfiled.png")
+    trained = run("train", "train", "-o", "strong", "--network", write_network("net.onnx"))
+    assert "95% interval" in trained.stdout and "groups" in trained.stderr
+    rows = table(run("predict", "strong", "test/circles").stdout)
+    assert [row["unfamiliar"] for row in rows] == ["false", "false", "true"]
+    shown = run("show", "strong").stdout
+    assert "at any angle" in shown and "network" in shown and trained.stdout in shown
+    assert "'circles'" in run("show", "strong", "test/circles/0.png").stdout
+    run("evaluate", "strong", "test", "--plots", "plots")
+    assert Path("0-shown.png").exists() and Path("plots/mistakes.png").exists()
+    assert "no library" in run("show", "strong", "--parts", "-o", "a.png", code=1).stderr
+    assert "preset strong" in run("show", "model", "test/circles/1.png", code=1).stderr
+
+
+def test_a_model_of_format_version_1_leaves_unfamiliar_empty():
+    old = Path(__file__).parents[1] / "fixtures/v1/strong.edgewise"
+    assert {row["unfamiliar"] for row in table(run("predict", old, "test").stdout)} == {""}
+    assert "mirror images" in run("show", old).stdout
+
+
 def test_top_k_as_json():
     records = json.loads(run("predict", "model", "test/squares/2.png", "-k", 9, "--json").stdout)
     scores = [record["score"] for record in records]
-    assert records[0] == {"path": "test/squares/2.png", "label": "squares", "score": scores[0]}
+    assert list(records[0].values()) == ["test/squares/2.png", "squares", scores[0], False]
+    assert list(records[0]) == ["path", "label", "score", "unfamiliar"]
     assert scores == sorted(scores, reverse=True) and sum(scores) == pytest.approx(1, abs=1e-3)
 
 

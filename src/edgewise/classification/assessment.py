@@ -85,7 +85,7 @@ def assess(
     numbers, predicted, scores, signatures = map(np.array, zip(*rows, strict=True))
     paths = [images.paths[number] for number in numbers]
     truth = np.array([classes.index(name) for name in found])[labels[numbers]]
-    groups = find_groups(signatures, truth, paths)
+    groups = find_groups(signatures, truth, paths, threads)
     return Assessment(
-        classes, paths, truth, predicted, scores, groups, model.trained_on(signatures)
+        classes, paths, truth, predicted, scores, groups, model.trained_on(signatures, threads)
     )

@@ -50,17 +50,6 @@ class KernelMatrix:
         self.scales = training_scales(matrices, kernel)
         self.gram = combine(matrices, self.scales, kernel)
 
-    def reweight(self, columns: int, factor: float) -> None:
-        """Multiply a linear kernel's first columns and normalise again, without starting over."""
-        (rows,) = self.blocks
-        self.gram += np.float32(factor**2 - 1) * pairwise(
-            rows[:, :columns], None, "linear", self.threads
-        )
-        rows[:, :columns] *= np.float32(factor)
-        norms = np.sqrt(np.maximum(self.gram.diagonal(), 1e-12))
-        rows /= norms[:, np.newaxis]
-        self.gram /= np.outer(norms, norms)
-
     def held_out_scores(
         self, train: np.ndarray, labels: np.ndarray, test: np.ndarray, C: float
     ) -> np.ndarray:

@@ -5,11 +5,11 @@ from typing import Self
 
 from edgewise.descriptors import registry
 from edgewise.descriptors.contract import Descriptor
+from edgewise.descriptors.network import NetworkDescriptor
 from edgewise.errors import InputError
-from edgewise.hoc.descriptor import HoCDescriptor
-from edgewise.hoc.extended import ExtendedDescriptor
+from edgewise.hoc.adaptive.descriptor import AdaptiveDescriptor
+from edgewise.hoc.adaptive.kinds import KINDS, Kind
 from edgewise.hoc.parts import Parts
-from edgewise.hog import HOGDescriptor
 from edgewise.io.storage import State
 
 
@@ -20,48 +20,63 @@ class Recipe:
     kernel: str
     C: float = 10.0
     mirror: bool = False
-    """Train on mirror images too, unless cross-validation finds that they mislead."""
+    """Whether it was trained on mirror images too, as only format version 1 could be."""
+    kinds: tuple[Kind, ...] = ()
+    """Evidence whose words are yet to be learnt. Training puts its descriptor first."""
+    weighed: bool = True
+    """Let validation weigh the evidence. If not, it keeps the shares that it starts with."""
 
     @property
     def sizes(self) -> list[int]:
         return [descriptor.size for descriptor in self.descriptors]
 
     @property
-    def library(self) -> Parts:
-        return self.descriptors[0].library  # type: ignore[attr-defined]
+    def library(self) -> Parts | None:
+        return getattr(self.descriptors[0], "library", None) if self.descriptors else None
 
     @property
-    def extended(self) -> ExtendedDescriptor | None:
-        """The strong preset's descriptor, some of whose settings training chooses."""
-        first = self.descriptors[0]
-        return first if isinstance(first, ExtendedDescriptor) else None
+    def adaptive(self) -> AdaptiveDescriptor | None:
+        return next((d for d in self.descriptors if isinstance(d, AdaptiveDescriptor)), None)
 
-    def with_extended(self, **settings: float) -> Self:
-        """With these settings in the extended descriptor, if there is one."""
-        if self.extended is None:
-            return self
-        changed = ExtendedDescriptor.from_state(self.extended.to_state() | settings)
-        return replace(self, descriptors=(changed,))
+    @property
+    def network(self) -> NetworkDescriptor | None:
+        return next((d for d in self.descriptors if isinstance(d, NetworkDescriptor)), None)
 
     def to_state(self) -> State:
-        return vars(self) | {"descriptors": list(map(registry.to_stored, self.descriptors))}
+        settings = {key: getattr(self, key) for key in ("name", "kernel", "C", "mirror")}
+        return settings | {"descriptors": list(map(registry.to_stored, self.descriptors))}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         descriptors = tuple(map(registry.from_stored, state["descriptors"]))
-        return cls(state["name"], descriptors, state["kernel"], state["C"], state["mirror"])
+        name, kernel = str(state["name"]), str(state["kernel"])
+        return cls(name, descriptors, kernel, float(state["C"]), bool(state["mirror"]))
 
 
-def preset(name: str, library: Parts | None = None) -> Recipe:
-    """The recipe "strong", "paper" or "fast". The last two can use a library of your own."""
-    if name == "strong":
+_STRONG = Recipe("strong", (), "linear", kinds=KINDS)
+ABLATIONS = {
+    "strong-fixed": replace(_STRONG, weighed=False),
+    "strong-upright": replace(_STRONG, kinds=tuple(k for k in KINDS if not k.steered)),
+    "strong-steered": replace(_STRONG, kinds=tuple(k for k in KINDS if k.steered)),
+    "strong-grey": replace(_STRONG, kinds=tuple(replace(k, colour=0) for k in KINDS)),
+}
+"""The strong preset with fixed shares, with one half of its evidence, and without colour."""
+
+
+def preset(
+    name: str, library: Parts | None = None, network: NetworkDescriptor | None = None
+) -> Recipe:
+    """The recipe "strong" or one of its `ABLATIONS`, which can add a network; "paper" or "fast"."""
+    if strong := {"strong": _STRONG, **ABLATIONS}.get(name):
         if library is not None:
             raise InputError(
-                "The strong preset's third layer is learnt over the shipped library. "
-                "Choose the preset paper or fast to use your own."
+                "The strong preset learns its own words from the training images. "
+                "Choose the preset paper or fast to use a library."
             )
-        return Recipe(name, (ExtendedDescriptor.default(),), "linear", mirror=True)
+        return replace(strong, descriptors=(network,) if network else ())
     if name not in ("paper", "fast"):
         raise InputError(f"The preset must be strong, paper or fast, not {name!r}.")
-    hoc = HoCDescriptor(library or Parts.default(), long_side=300 if name == "paper" else 128)
-    return Recipe(name, (hoc, HOGDescriptor()), "rbf-chi2")
+    if network is not None:
+        raise InputError(f"A network can join the preset strong, but not {name}.")
+    hoc = registry.make("hoc", library=library, long_side=300 if name == "paper" else 128)
+    return Recipe(name, (hoc, registry.make("hog")), "rbf-chi2")

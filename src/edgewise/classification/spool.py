@@ -9,7 +9,7 @@ import numpy as np
 
 from edgewise.errors import InputError
 
-MAX_IN_MEMORY = 2**30
+MAX_IN_MEMORY = 2**29
 
 
 def spool_file(size: int) -> IO[bytes]:

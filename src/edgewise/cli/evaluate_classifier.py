@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
+from edgewise.classification.account import with_interval
 from edgewise.classification.assessment import assess
 from edgewise.classification.model import Model
 from edgewise.io.files import check_writable
-from edgewise.io.folders import read_class_splits
+from edgewise.io.folders import read_held_out_classes
 
 MOST_MISTAKES = 24
 MOST_NAMED = 10
@@ -31,8 +32,7 @@ def evaluate_classifier(
     outputs = [plots / "confusion.png", plots / "mistakes.png"] if plots else []
     for output in outputs:
         check_writable(output, overwrite)
-    whole, held_out = read_class_splits(folder)
-    found = assess(model, held_out or whole, threads, skip_unreadable)
+    found = assess(model, read_held_out_classes(folder, skip_unreadable), threads, skip_unreadable)
     report = found.summary()
     warn_of_copies(report)
     if outputs:
@@ -41,7 +41,7 @@ def evaluate_classifier(
         from edgewise.figures.style import save_figure
 
         save_figure(confusion_figure(found.confusion(), found.classes), outputs[0], overwrite)
-        save_figure(mistakes_figure(found.mistakes()[:MOST_MISTAKES]), outputs[1], overwrite)
+        save_figure(mistakes_figure(found.mistakes()[:MOST_MISTAKES], model), outputs[1], overwrite)
         _log.info("Wrote %s and %s.", *outputs)
     else:
         _log.info("Add --plots FOLDER for a confusion plot and a sheet of the worst mistakes.")
@@ -73,8 +73,3 @@ def _as_text(report: dict[str, Any]) -> str:
         accuracy = with_interval(unseen, report["unseen_interval"])
         lines.append(f"Without the {copies:,} also trained on: {accuracy}")
     return "\n".join(lines)
-
-
-def with_interval(percent: float, interval: list[float], how: str = "") -> str:
-    low, high = interval
-    return f"{percent:.1f}% (mean per class{how}; 95% interval {low:.1f} to {high:.1f})"

@@ -11,6 +11,9 @@ import click
 from edgewise.cli import options
 from edgewise.io.tables import write_csv
 
+_COLUMNS = ["path", "label", "score", "unfamiliar"]
+_TRUTH = {True: "true", False: "false", None: ""}
+
 
 @click.command("predict")
 @click.argument("model_file", metavar="MODEL", type=options.FILE)
@@ -36,7 +39,8 @@ def command(
 ) -> None:
     """Label image files, and all the images in folders.
 
-    Prints CSV with path, label and score. The score is the label's estimated probability.
+    Prints CSV with path, label, score and unfamiliar. The score is the label's estimated
+    probability. An unfamiliar image is unlike those that the model was trained on.
     """
     from edgewise.classification.model import Model
     from edgewise.io.folders import expand_folders
@@ -44,16 +48,17 @@ def command(
     model = Model.load(model_file)
     images = expand_folders(paths)
 
-    def rows() -> Iterator[tuple[Path, Any, float]]:
+    def rows() -> Iterator[tuple[Path, Any, float, bool | None]]:
         for found in model.predictions(images, threads, skip_unreadable):
             path, scores = images[found.number], found.probabilities
             for best in (-scores).argsort(kind="stable")[:top_k]:
-                yield path, model.classes[best], float(f"{scores[best]:.4g}")
+                yield path, model.classes[best], float(f"{scores[best]:.4g}"), found.unfamiliar
 
     if not as_json:
-        write_csv(sys.stdout, ["path", "label", "score"], options.started(rows()))
+        lines = ((*row, _TRUTH[unfamiliar]) for *row, unfamiliar in rows())
+        write_csv(sys.stdout, _COLUMNS, options.started(lines))
         return
-    for number, (path, label, score) in enumerate(rows()):
-        record = json.dumps({"path": str(path), "label": label, "score": score})
+    for number, (path, *rest) in enumerate(rows()):
+        record = json.dumps(dict(zip(_COLUMNS, [str(path), *rest], strict=True)))
         sys.stdout.write(f"{',' if number else '['}\n  {record}")
     sys.stdout.write("\n]\n")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from edgewise.cli import options
-from edgewise.cli.train import accuracy_line
 from edgewise.errors import InputError
 from edgewise.io.files import check_writable
 
@@ -19,6 +18,7 @@ _SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 @click.command("show")
 @click.argument("file", type=options.FILE, required=False)
+@click.argument("image", type=options.FILE, required=False)
 @click.option(
     "-o",
     "--output",
@@ -29,20 +29,22 @@ _SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 @click.option("--parts", is_flag=True, help="For a classifier: draw the library inside it.")
 @options.overwrite
 def command(
-    file: Path | None, output: Path | None, library: Path | None, parts: bool, overwrite: bool
+    file: Path | None, image: Path | None, output: Path | None, library: Path | None, parts: bool, overwrite: bool
 ) -> None:
     """Draw FILE, or without one the shipped part library.
 
     \b
     library     its parts
     image       its edges, the parts found in it, and its histogram
-    classifier  which classes it confused in validation; also prints its settings
+    classifier  which classes it confused in validation; also prints what training chose
     detector    what it learnt
+
+    With a classifier and an IMAGE, draw where the evidence for the predicted class lies.
     """
     from edgewise.hoc.parts import SHIPPED_LIBRARY
 
     file = file or SHIPPED_LIBRARY
-    output = output or Path(f"{file.stem}-shown.png")
+    output = output or Path(f"{(image or file).stem}-shown.png")
     if output.suffix.lower() not in _SUFFIXES:
         raise click.UsageError(f"The output's name must end in one of {', '.join(_SUFFIXES)}.")
     check_writable(output, overwrite)
@@ -52,7 +54,13 @@ def command(
         is_stored = opened.read(2) == b"PK"  # How a zip starts, even one that is cut off.
     if is_stored and library:
         raise click.UsageError("--library is for showing an image.")
-    save_figure(_stored(file, parts) if is_stored else _image(file, library), output, overwrite)
+    if image and (parts or not is_stored):
+        raise click.UsageError("To see the evidence, give a classifier and then an image, alone.")
+    if image:
+        figure = _evidence(file, image)
+    else:
+        figure = _stored(file, parts) if is_stored else _image(file, library)
+    save_figure(figure, output, overwrite)
     logging.getLogger("edgewise").info("Wrote %s.", output)
 
 
@@ -84,25 +92,34 @@ def _stored(file: Path, parts: bool) -> "Figure":
 
 
 def _classifier(file: Path, parts: bool) -> "Figure":
+    from edgewise.classification.account import account
     from edgewise.classification.model import Model
     from edgewise.figures.confusion import confusion_figure
     from edgewise.figures.parts import library_figure
 
     model = Model.load(file)
-    recipe = model.recipe
-    chosen = ""
-    if extended := recipe.extended:
-        chosen = f", long side {extended.long_side}, whole-image weight {extended.whole_weight:.1f}"
-    classes = zip(model.classes, model.class_sizes, strict=True)
+    library = model.recipe.library
+    if parts and library is None:
+        raise InputError(f"{file} holds no library of parts: the presets paper and fast do.")
+    click.echo(account(model))
+    if parts and library is not None:
+        return library_figure(library)
+    return confusion_figure(model.confusion, model.classes)
+
+
+def _evidence(file: Path, image: Path) -> "Figure":
+    from edgewise.classification.explanation import explain
+    from edgewise.classification.model import Model
+    from edgewise.figures.evidence import evidence_figure
+
+    model = Model.load(file)
+    evidence = explain(model, image)
+    (found,) = model.predictions([evidence.image])
+    name, score = model.classes[evidence.label], found.probabilities[evidence.label]
+    network = f"{evidence.network:+.2f} from the network, " if model.recipe.network else ""
     click.echo(
-        f"Preset: {recipe.name} ({sum(recipe.sizes):,} values, {len(recipe.library)} parts, "
-        f"{recipe.kernel} kernel, C = {recipe.C:g}, "
-        f"{'with' if recipe.mirror else 'no'} mirror images{chosen})\n"
-        f"Classes (training images): {', '.join(f'{name!r} ({n})' for name, n in classes)}\n"
-        f"{accuracy_line(model)}"
+        f"Label: {name!r} (score {score:.4g}{', unfamiliar' if found.unfamiliar else ''})\n"
+        f"Its log-odds: {evidence.map.sum():+.2f} from the map, {network}"
+        f"{evidence.constant:+.2f} for any image"
     )
-    return (
-        library_figure(recipe.library)
-        if parts
-        else confusion_figure(model.confusion, model.classes)
-    )
+    return evidence_figure(evidence, str(name), score)

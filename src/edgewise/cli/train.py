@@ -1,19 +1,14 @@
 """edgewise train"""
 
 import logging
-import math
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from edgewise.cli import options
 from edgewise.io.files import check_writable
-
-if TYPE_CHECKING:
-    from edgewise.classification.model import Model
 
 
 @click.command("train")
@@ -28,7 +23,14 @@ if TYPE_CHECKING:
     help="The most accurate recipe, the paper's, or a quick one.",
 )
 @click.option("--library", type=options.FILE, help="Parts from learn-parts, for paper or fast.")
-@click.option("-C", "cost", default=10.0, show_default=True, help="The cost of a margin error.")
+@click.option("--network", type=options.FILE, help="An ONNX image encoder to fuse with strong.")
+@click.option(
+    "-C",
+    "cost",
+    default=10.0,
+    show_default=True,
+    help="The cost of a training error. Lower it if many labels are wrong.",
+)
 @options.seed
 @options.skip_unreadable
 @options.overwrite
@@ -38,6 +40,7 @@ def command(
     output: Path,
     name: str,
     library: Path | None,
+    network: Path | None,
     cost: float,
     seed: int,
     skip_unreadable: bool,
@@ -49,16 +52,19 @@ def command(
     Prints the accuracy on images that were held out from training. FOLDER may also be an export
     with splits: it then trains on train, and measures on test, or else on val or valid.
     """
+    from edgewise.classification.account import accuracy_line, with_interval
     from edgewise.classification.assessment import assess
     from edgewise.classification.recipes import preset
     from edgewise.classification.training import train
-    from edgewise.cli.evaluate_classifier import warn_of_copies, with_interval
+    from edgewise.cli.evaluate_classifier import warn_of_copies
+    from edgewise.descriptors.network import NetworkDescriptor
     from edgewise.io.batches import check_images
     from edgewise.io.folders import read_class_splits
 
     check_writable(output, overwrite)
-    recipe = replace(preset(name, options.load_library(library)), C=cost)
-    (paths, labels, classes), held_out = read_class_splits(folder)
+    encoder = NetworkDescriptor.load(network) if network else None
+    recipe = replace(preset(name, options.load_library(library), encoder), C=cost)
+    (paths, labels, classes), held_out = read_class_splits(folder, skip_unreadable)
     if skip_unreadable:
         good = check_images(paths, threads, skip=True)
         paths, labels = list(compress(paths, good)), labels[good]
@@ -76,9 +82,3 @@ def command(
             click.echo(f"Accuracy: {with_interval(unseen, report['unseen_interval'], how)}")
             return
     click.echo(accuracy_line(model))
-
-
-def accuracy_line(model: "Model") -> str:
-    if math.isnan(model.accuracy):
-        return "Accuracy: unknown, since no image could be held out"
-    return f"Accuracy: {model.accuracy:.1%} (mean per class, {model.validation})"

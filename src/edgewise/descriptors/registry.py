@@ -25,6 +25,7 @@ REGISTRY = {
     "hoc": Entry("edgewise.hoc.descriptor", "HoCDescriptor"),
     "hog": Entry("edgewise.hog", "HOGDescriptor"),
     "extended": Entry("edgewise.hoc.extended", "ExtendedDescriptor", signed=True),
+    "adaptive": Entry("edgewise.hoc.adaptive.descriptor", "AdaptiveDescriptor", True, False),
     "network": Entry("edgewise.descriptors.network", "NetworkDescriptor", True, has_default=False),
 }
 

@@ -6,13 +6,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+_FOLDS = 5
+
 
 class Calibration(NamedTuple):
     """`slope * scores + offsets` are log-odds under which every class is equally likely."""
 
     slope: float
     offsets: np.ndarray
-    loss: float
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray, class_sizes: np.ndarray) -> Calibration:
@@ -23,7 +24,7 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, class_sizes: np.ndarray) -
     """
     excess = np.log(class_sizes) - np.log(class_sizes).mean()
     if not len(labels):
-        return Calibration(1.0, 0 * excess, 0.0)
+        return Calibration(1.0, 0 * excess)
     weights = 1 / np.bincount(labels)[labels]
     weights /= weights.sum()
     # Platt's soft targets: a few right answers do not warrant certainty.
@@ -38,4 +39,17 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, class_sizes: np.ndarray) -
         return -((targets * logs).sum(axis=1) * weights).sum(), gradient
 
     best = minimize(loss, [1.0, 0.0], jac=True, bounds=[(0.05, 50), (0, 4)])
-    return Calibration(float(best.x[0]), -best.x[1] * excess, float(best.fun))
+    return Calibration(float(best.x[0]), -best.x[1] * excess)
+
+
+def cross_fitted_predictions(
+    scores: np.ndarray, labels: np.ndarray, groups: np.ndarray, class_sizes: np.ndarray
+) -> np.ndarray:
+    """Each image's class, under a calibration that has not seen its group."""
+    predicted = scores.argmax(axis=1)
+    if np.ptp(class_sizes):  # Otherwise calibrating changes no prediction.
+        folds = np.unique(groups, return_inverse=True)[1] % _FOLDS
+        for fold in (folds == number for number in np.unique(folds)):
+            slope, offsets = calibrate(scores[~fold], labels[~fold], class_sizes)
+            predicted[fold] = (slope * scores[fold] + offsets).argmax(axis=1)
+    return predicted

@@ -8,7 +8,7 @@ import numpy as np
 from edgewise.errors import InputError
 from edgewise.hoc.adaptive import encoding
 from edgewise.hoc.adaptive.codebook import Codebook
-from edgewise.hoc.adaptive.pyramid import SUMMARY_SIZE, build_pyramid
+from edgewise.hoc.adaptive.pyramid import SUMMARY_SIZE, build_pyramid, statistics
 from edgewise.io.storage import State
 
 MIN_SIDE, MAX_SIDE = 96, 208
@@ -59,6 +59,11 @@ class AdaptiveDescriptor:
     def summary(self) -> np.ndarray:
         """The columns that are in no block. They tell what sort of image it is."""
         return np.r_[:SUMMARY_SIZE, *(usage for usage, _ in self._columns)]
+
+    def summaries(self, values: np.ndarray) -> np.ndarray:
+        """From rows' `summary` columns, values for comparing images. Words count twice."""
+        usage = values[:, SUMMARY_SIZE:]
+        return np.hstack([statistics(values[:, :SUMMARY_SIZE]), usage, usage])
 
     def describe(self, image: np.ndarray) -> np.ndarray:
         pyramid, row = build_pyramid(image, self.side), np.empty(self.size, np.float32)

@@ -1,17 +1,46 @@
 """Learn a kind's words from sampled neighbourhoods: principal components, and then k-means."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csc_array
 
 from edgewise.hoc.adaptive import encoding
 from edgewise.hoc.adaptive.codebook import Codebook, points_of
+from edgewise.hoc.adaptive.descriptor import AdaptiveDescriptor
 from edgewise.hoc.adaptive.kinds import Kind
-from edgewise.hoc.adaptive.pyramid import Pyramid
+from edgewise.hoc.adaptive.pyramid import Pyramid, build_pyramid
+from edgewise.runtime.threads import one_blas_thread, thread_map
 
+SAMPLES = 12_000
 WHITENING = 0.7  # 0 keeps the components' variances, and 1 makes them equal.
 ITERATIONS = 8
 # How much the ring's differences count, and the point's lightness and hue. Light changes most.
 _COLOUR_WEIGHTS = [0.7] * 24 + [0.25, 2, 2]
+
+
+def learn_descriptor(
+    kinds: Sequence[Kind],
+    images: Sequence[Any],
+    read: Callable[[Any], np.ndarray],
+    side: int,
+    seed: int = 0,
+    threads: int = 1,
+) -> AdaptiveDescriptor:
+    """Learn each kind's words from the uint8 images that `read` gives. No labels are used."""
+
+    def draw(number: int) -> list[np.ndarray]:
+        pyramid, random = build_pyramid(read(images[number]), side), np.random.default_rng([seed, number])
+        return [sample(kind, pyramid, SAMPLES // len(images), random) for kind in kinds]
+
+    def learn(number: int) -> Codebook:
+        samples = np.concatenate([each[number] for each in drawn])
+        return learn_codebook(kinds[number], samples, np.random.default_rng(seed))
+
+    drawn = list(thread_map(draw, range(len(images)), threads))
+    with one_blas_thread():
+        return AdaptiveDescriptor(list(thread_map(learn, range(len(kinds)), threads)), side)
 
 
 def sample(kind: Kind, pyramid: Pyramid, count: int, random: np.random.Generator) -> np.ndarray:
@@ -27,7 +56,6 @@ def sample(kind: Kind, pyramid: Pyramid, count: int, random: np.random.Generator
 
 
 def learn_codebook(kind: Kind, samples: np.ndarray, random: np.random.Generator) -> Codebook:
-    """Call it with one BLAS thread."""
     weights = np.ones(kind.width, np.float32)
     if kind.colour:
         weights[-len(_COLOUR_WEIGHTS) :] = _COLOUR_WEIGHTS

@@ -18,6 +18,7 @@ MAX_ASPECT = 8  # Longer images are squeezed.
 SUMMARY_SIZE = LEVELS * (2 * CHANNELS + 1)
 
 _FAINTEST = 0.016  # A level whose cells hold less edge than this is not brought to full contrast.
+_SLIGHT = 0.02  # Added before a logarithm.
 _ANGLES = np.arange(8) * np.pi / 4
 _COS, _SIN, _SIGN = np.cos(_ANGLES), np.sin(_ANGLES), np.repeat([1, -1], 4)
 # Eight directions of the first derivative. Four of the second, for dark lines and then light ones.
@@ -54,6 +55,23 @@ def build_pyramid(image: np.ndarray, side: int) -> Pyramid:
     scratch = np.empty((8, (columns + 2 * MARGIN + 4) * CHANNELS), f32)
     _fill(pixels, *pyramid, planes, scratch, _STEERING)
     return pyramid
+
+
+def statistics(summaries: np.ndarray) -> np.ndarray:
+    """Rows of logarithms and ratios, which vary more evenly between images than summaries do."""
+    by_level = summaries.reshape(-1, LEVELS, 2 * CHANNELS + 1)
+    means, squares, contrast = np.split(by_level, [CHANNELS, 2 * CHANNELS], axis=2)
+    spreads = np.sqrt(np.maximum(squares - means * means, 0))
+    # Edges, dark lines and light lines, whatever their direction.
+    mean, spread = (
+        np.log(np.add.reduceat(each[..., :COLOUR], [0, 8, 12], axis=2) / f32([8, 4, 4]) + _SLIGHT)
+        for each in (means, spreads)
+    )
+    spreads = np.log(spreads[..., : COLOUR + 3] + _SLIGHT)
+    overall = np.dstack([mean, spread, contrast, spreads[..., COLOUR:]])
+    directed = [np.log(means[..., :COLOUR] + _SLIGHT), spreads, means[..., COLOUR:-1], contrast]
+    undirected = [overall, np.diff(overall, axis=1), mean - spread, mean[..., :1] - mean[..., 1:]]
+    return np.hstack([each.reshape(len(each), -1) for each in directed + 2 * undirected])
 
 
 @compiled(inline="always")

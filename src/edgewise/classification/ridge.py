@@ -1,0 +1,48 @@
+"""Kernel ridge regression on class indicators, where leaving a group out has a closed form."""
+
+import numpy as np
+from scipy.linalg import cholesky, lapack
+
+
+def ridge_for(C: float) -> float:
+    """What is added to a kernel whose diagonal averages 1. The least of it covers rounding."""
+    return 0.1 / C + 0.001
+
+
+def inverse_of(gram: np.ndarray, ridge: float) -> np.ndarray:
+    """Of the regularised kernel, with a constant feature for the intercept."""
+    system = np.add(gram, 1, dtype=float)
+    system.flat[:: len(gram) + 1] += ridge
+    factor = cholesky(system.T, overwrite_a=True, check_finite=False)
+    upper = lapack.dpotri(factor, overwrite_c=True)[0].astype(np.float32)
+    return upper + np.triu(upper, 1).T
+
+
+class Targets:
+    """Class indicators less the classes' shares, for some images of a training set."""
+
+    def __init__(self, labels: np.ndarray, groups: np.ndarray, class_sizes: np.ndarray) -> None:
+        """`class_sizes` counts these images and any others that are trained on with them."""
+        self.labels, self.groups = labels, np.unique(groups, return_inverse=True)[1]
+        indicators = np.eye(len(class_sizes), dtype=np.float32)[labels]
+        self.values = indicators - (class_sizes / class_sizes.sum()).astype(np.float32)
+        sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
+        self._members = [order[sizes[self.groups[order]] == n].reshape(-1, n) for n in set(sizes)]
+        left = np.tile(class_sizes.astype(np.float32), (len(sizes), 1))
+        np.subtract.at(left, (self.groups, labels), 1)
+        self.testable = left[self.groups, labels] > 0
+        """Whether an image's class has something to train on without the image's group."""
+        # Without a group its class is rarer. Left in, that would put random labels below chance.
+        self._centred = indicators - (left / left.sum(axis=1, keepdims=True).clip(1))[self.groups]
+
+    def within_groups(self, inverse: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Solve each group's own block of `inverse` for its rows of `values`."""
+        solved = np.empty_like(values)
+        for members in self._members:
+            own = inverse[members[:, :, np.newaxis], members[:, np.newaxis]]
+            solved[members] = np.linalg.inv(own) @ values[members]
+        return solved
+
+    def held_out_scores(self, inverse: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        """Each image's scores from the fit that has not seen its group."""
+        return self._centred - self.within_groups(inverse, coefficients)
