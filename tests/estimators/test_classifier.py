@@ -64,7 +64,7 @@ def test_left_is_told_from_right_only_where_that_helps():
     arrows = ImageClassifier().fit(*shapes(5, names=("left", "right")))
     assert arrows.score(*shapes(6, seed=1, names=("left", "right"))) == 1
     one_way = ImageClassifier().fit(*shapes(5, names=("left", "circles")))
-    assert share(arrows, lambda b: b.handed) > 0.3 > share(one_way, lambda b: b.handed)
+    assert share(arrows, lambda b: b.handed) > 2 * share(one_way, lambda b: b.handed)
     assert set(one_way.predict(shapes(4, seed=1, names=("right",))[0])) == {"left"}
 
 
@@ -125,7 +125,9 @@ def test_a_network_is_fused_and_kept_in_the_file(tmp_path):
     assert share(loaded, lambda b: b.kind == "network") > 0 and loaded.score(NEW, TRUTH) == 1
     evidence = loaded.explain(NEW[0], "squares")
     total = evidence.map.sum() + evidence.network + evidence.constant
-    assert evidence.network and total == pytest.approx(loaded.decision_function(NEW)[0, 1], abs=1e-3)
+    assert evidence.network and total == pytest.approx(
+        loaded.decision_function(NEW)[0, 1], abs=1e-3
+    )
     with pytest.raises(InputError, match="not fast"):
         ImageClassifier("fast", network=loaded.network).fit(IMAGES, LABELS)
 

@@ -55,7 +55,9 @@ def _settings(model: Model) -> list[str]:
         settings += [f"{len(recipe.library)} parts", f"{recipe.kernel} kernel"]
     if recipe.adaptive:
         settings.append("ridge regression")
-    settings.append("linear-time solver" if model.validation == LINEAR_TIME else f"C = {recipe.C:g}")
+    settings.append(
+        "linear-time solver" if model.validation == LINEAR_TIME else f"C = {recipe.C:g}"
+    )
     if isinstance(first, ExtendedDescriptor):
         settings += [
             f"{'with' if recipe.mirror else 'no'} mirror images",

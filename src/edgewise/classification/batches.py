@@ -72,7 +72,7 @@ class Features:
     def add(
         self, weights: np.ndarray, batch: Batch, coefficients: np.ndarray, factors: np.ndarray
     ) -> None:
-        """Add the rows to each class's weights, by (rows, classes) coefficients and blocks' factors."""
+        """Add the rows to `weights`, times (rows, classes) coefficients and the blocks' factors."""
         for number in np.flatnonzero(factors):
             scaled = coefficients.T * np.float32(factors[number])
             for where, values in self._pieces(batch, number):
@@ -100,7 +100,9 @@ class Solver:
         self.intercepts = np.zeros(classes, np.float32)
         self._stored = 0
 
-    def take(self, batch: Batch, inverse: np.ndarray, targets: np.ndarray, keep: bool) -> np.ndarray:
+    def take(
+        self, batch: Batch, inverse: np.ndarray, targets: np.ndarray, keep: bool
+    ) -> np.ndarray:
         """Fit a new batch and give its coefficients. `keep` stores it for `refine`."""
         coefficients = self._fit(batch, inverse, targets)
         if keep:

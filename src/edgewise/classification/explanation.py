@@ -51,7 +51,7 @@ def explain(model: Model, source: ImageLike, label: int | None = None) -> Eviden
     adaptive, scorer = model.recipe.adaptive, model.scorer
     if adaptive is None or not isinstance(scorer, RidgeScorer):
         raise InputError(
-            "This model cannot show its evidence. Train one with the preset strong and this release."
+            "This model cannot show its evidence. Train a new one, with the preset strong."
         )
     image = as_image(source, *decoding(model.recipe.descriptors), model.scale)
     row = np.concatenate([each.describe(image) for each in model.recipe.descriptors])[np.newaxis]

@@ -37,9 +37,11 @@ class Familiarity:
     threshold: float
 
     @classmethod
-    def learn(cls, known: np.ndarray, groups: np.ndarray) -> Self:
+    def learn(cls, known: np.ndarray, groups: np.ndarray, recipe: Recipe) -> Self:
         """The threshold comes from each known image's distance from the other groups' images."""
         mean, spread = known.mean(axis=0), known.std(axis=0) + _LEAST_SPREAD
+        if not recipe.adaptive:  # Histograms share one unit, and have bins that are mostly empty.
+            spread[:] = np.sqrt(np.square(spread).mean())
         references = ((known - mean) / spread).astype(np.float16)
         inverse = cls(mean, spread, references, 0)._inverse
         members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
@@ -66,7 +68,9 @@ class Familiarity:
 
     @cached_property
     def _inverse(self) -> np.ndarray:
-        return np.linalg.inv(self._rows @ self._rows.T + _FREE_MEAN + _RIDGE * np.eye(len(self._rows)))
+        return np.linalg.inv(
+            self._rows @ self._rows.T + _FREE_MEAN + _RIDGE * np.eye(len(self._rows))
+        )
 
     def to_state(self) -> State:
         return {key: getattr(self, key) for key in ("mean", "spread", "references", "threshold")}

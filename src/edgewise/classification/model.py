@@ -69,13 +69,17 @@ class Model:
     ) -> Iterator[Prediction]:
         """For one image after another, each decoded once. `skip` leaves out unreadable ones."""
         descriptors, extra = self.recipe.descriptors, signature if signatures else None
-        for batch in describe(descriptors, images, threads, scale=self.scale, skip=skip, extra=extra):
+        for batch in describe(
+            descriptors, images, threads, scale=self.scale, skip=skip, extra=extra
+        ):
             log_odds = self._log_odds(batch.rows, threads)
             odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
             odds /= odds.sum(axis=1, keepdims=True)
             unfamiliar = [None] * len(odds)
             if self.familiarity:
-                unfamiliar = self.familiarity.unfamiliar(summaries(self.recipe, batch.rows)).tolist()
+                unfamiliar = self.familiarity.unfamiliar(
+                    summaries(self.recipe, batch.rows)
+                ).tolist()
             yield from map(Prediction, batch.numbers, odds, unfamiliar, batch.extras)
 
     def trained_on(self, signatures: np.ndarray, threads: int = 1) -> np.ndarray:
@@ -114,7 +118,9 @@ class Model:
             offsets=checked_array(state["offsets"], "offsets", (count,), "f", (-1e3, 1e3)),
             class_sizes=checked_array(state["class_sizes"], "class sizes", (count,), "iu", counts),
             scale=None if scale is None else IntensityScale.from_state(scale),
-            sketches=checked_array(state["sketches"], "sketches", (None, SKETCH_SIZE), "u", (0, 255)),
+            sketches=checked_array(
+                state["sketches"], "sketches", (None, SKETCH_SIZE), "u", (0, 255)
+            ),
             familiarity=familiarity,
             groups=None if state["groups"] is None else int(state["groups"]),
             interval=interval,

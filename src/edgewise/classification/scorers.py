@@ -65,10 +65,18 @@ class RidgeScorer:
 
     @classmethod
     def of(
-        cls, weights: np.ndarray, intercepts: np.ndarray, mean: np.ndarray, kept: np.ndarray, tail: int
+        cls,
+        weights: np.ndarray,
+        intercepts: np.ndarray,
+        mean: np.ndarray,
+        kept: np.ndarray,
+        tail: int,
     ) -> Self:
         """From weights on rows less their `mean`, of which only the columns `kept` are left."""
-        codes, steps = np.empty((len(weights), len(kept)), np.int8), np.empty((len(weights), 2), "f")
+        codes, steps = (
+            np.empty((len(weights), len(kept)), np.int8),
+            np.empty((len(weights), 2), "f"),
+        )
         intercepts, mean = intercepts.copy(), mean[kept]
         for number, row in enumerate(weights):
             for side, part in enumerate((np.s_[:tail], np.s_[tail:])):
@@ -143,7 +151,11 @@ def scorer_from_state(state: State, sizes: list[int], classes: int) -> Scorer:
     intercepts = numbers(state["intercepts"], "intercepts", classes)
     if state["kernel"] == "ridge":
         codes = checked_array(state["codes"], "weights", (classes, sum(sizes)), "i")
-        return RidgeScorer(codes, numbers(state["steps"], "steps", classes, 2), intercepts, sizes[0])
+        return RidgeScorer(
+            codes, numbers(state["steps"], "steps", classes, 2), intercepts, sizes[0]
+        )
     if state["kernel"] != "linear" or state["sizes"] != sizes:
         raise InputError("The scorer does not fit the descriptors.")
-    return LinearScorer(sizes, numbers(state["weights"], "weights", classes, sum(sizes)), intercepts)
+    return LinearScorer(
+        sizes, numbers(state["weights"], "weights", classes, sum(sizes)), intercepts
+    )

@@ -86,7 +86,9 @@ def fit_strong(
             folds = [fold for fold in held_out_folds(labels, groups, FOLDS, random) if fold.any()]
         subsets = [np.ones(len(few), bool), *(~fold[few] for fold in folds)]
         choices = list(
-            thread_map(lambda these: weigh(kernels.of(these), start, kinds, ridge), subsets, threads)
+            thread_map(
+                lambda these: weigh(kernels.of(these), start, kinds, ridge), subsets, threads
+            )
         )
         del grams, kernels, of_few
     factors = np.array(choices) * units
@@ -156,7 +158,9 @@ def _blocks(
     shares = np.array([_SHARES[b.kind, b.pooling] * _HANDED_SHARE**b.handed for b in blocks])
     shares /= shares.sum()
     if network:
-        blocks.append(Block("network", "", False, slice(adaptive.size, adaptive.size + network.size)))
+        blocks.append(
+            Block("network", "", False, slice(adaptive.size, adaptive.size + network.size))
+        )
         shares = np.append(shares * (1 - NETWORK_SHARE), NETWORK_SHARE)
     return blocks, shares
 

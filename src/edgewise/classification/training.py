@@ -50,7 +50,9 @@ def train(
         truth, their_groups = data.labels[fitted.held_out], data.groups[fitted.held_out]
         slope, offsets = calibrate(fitted.scores, truth, class_sizes)
         predicted = cross_fitted_predictions(fitted.scores, truth, their_groups, class_sizes)
-        familiarity = Familiarity.learn(fitted.summaries, data.groups[fitted.references])
+        familiarity = Familiarity.learn(
+            fitted.summaries, data.groups[fitted.references], fitted.recipe
+        )
     return Model(
         recipe=fitted.recipe,
         classes=list(classes),

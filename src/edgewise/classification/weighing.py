@@ -20,7 +20,9 @@ class Kernels(NamedTuple):
     groups: np.ndarray
 
     def of(self, chosen: np.ndarray) -> "Kernels":
-        return Kernels(self.grams[:, chosen][:, :, chosen], self.labels[chosen], self.groups[chosen])
+        return Kernels(
+            self.grams[:, chosen][:, :, chosen], self.labels[chosen], self.groups[chosen]
+        )
 
 
 def weigh(kernels: Kernels, shares: np.ndarray, kinds: np.ndarray, ridge: float) -> np.ndarray:

@@ -29,7 +29,12 @@ _SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 @click.option("--parts", is_flag=True, help="For a classifier: draw the library inside it.")
 @options.overwrite
 def command(
-    file: Path | None, image: Path | None, output: Path | None, library: Path | None, parts: bool, overwrite: bool
+    file: Path | None,
+    image: Path | None,
+    output: Path | None,
+    library: Path | None,
+    parts: bool,
+    overwrite: bool,
 ) -> None:
     """Draw FILE, or without one the shipped part library.
 

@@ -226,7 +226,11 @@ class ImageClassifier(TakesImages, ClassifierMixin, BaseEstimator):
         recipe = model.recipe
         library = None if recipe.name == "strong" else recipe.library
         loaded = cls(
-            recipe.name, C=recipe.C, library=library, network=recipe.network, random_state=model.seed
+            recipe.name,
+            C=recipe.C,
+            library=library,
+            network=recipe.network,
+            random_state=model.seed,
         )
         return loaded._adopt(model, np.array(model.classes))
 

@@ -97,7 +97,9 @@ class Codebook:
         kind = Kind(**given | {"rings": rings, "thinning": tuple(given["thinning"])})
 
         def array(key: str, rows: int, largest: float) -> np.ndarray:
-            found = checked_array(state[key], key, (rows, kind.dimensions), "f", (-largest, largest))
+            found = checked_array(
+                state[key], key, (rows, kind.dimensions), "f", (-largest, largest)
+            )
             return np.ascontiguousarray(found, np.float32)
 
         return cls(

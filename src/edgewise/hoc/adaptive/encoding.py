@@ -88,7 +88,9 @@ def gather(
             own = load_colour(cells, start + offsets[pose, members - 1, 0])
             spread = own * 0
             for m in range(8):
-                spread += simd.absolute(load_colour(cells, start + offsets[pose, shapes + m, 0]) - own)
+                spread += simd.absolute(
+                    load_colour(cells, start + offsets[pose, shapes + m, 0]) - own
+                )
             softening = simd.total(spread) + f32(0.4)
             for m in range(8):
                 step = load_colour(cells, start + offsets[pose, shapes + m, 0]) - own
@@ -149,7 +151,10 @@ def assign(
         best = largest(first)
         next_best = largest(simd.select(first == best, second, first))
         odds = math.exp(f32((next_best >> 8) - (best >> 8)) * f32(_SHARPNESS / unit))
-        points[i, FIRST], points[i, SECOND] = min(best & 255, words - 1), min(next_best & 255, words - 1)
+        points[i, FIRST], points[i, SECOND] = (
+            min(best & 255, words - 1),
+            min(next_best & 255, words - 1),
+        )
         points[i, SHARE], points[i, DISTANCE] = f32(1) / (f32(1) + odds), 1 - 2 * (best >> 8) / unit
 
 
@@ -190,7 +195,10 @@ def pool(
                 at = word * dimensions + k
                 residual = _load16(embedded, i * dimensions + k) - _load16(words, at)
                 residual *= _load16(inverse_spreads, at)
-                first, second = residual * share, (residual * residual - 1) * (share * f32(0.5**0.5))
+                first, second = (
+                    residual * share,
+                    (residual * residual - 1) * (share * f32(0.5**0.5)),
+                )
                 for slot in range(1 + min(grid * grid, SLOTS - 1)):
                     at = ((hand * regions + slots[slot] - hand) * count + word) * 2 * dimensions + k
                     means, squares = _load16(sums, at), _load16(sums, at + dimensions)

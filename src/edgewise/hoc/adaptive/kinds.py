@@ -1,4 +1,4 @@
-"""The kinds of evidence: which cells make a neighbourhood, how it is turned, and how it is pooled."""
+"""The kinds of evidence: which cells make a neighbourhood, and how it is turned and pooled."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ class Ring(NamedTuple):
 
 
 class Taps(NamedTuple):
-    """What a neighbourhood reads in each pose: its cells of edges or lines, then those of colour."""
+    """What a neighbourhood reads in each pose: cells of edges or lines, then those of colour."""
 
     places: np.ndarray
     """(POSES, cells, 2, 4): blur, down, across and channel of the two places that a cell mixes."""

@@ -31,7 +31,10 @@ def learn_descriptor(
     """Learn each kind's words from the uint8 images that `read` gives. No labels are used."""
 
     def draw(number: int) -> list[np.ndarray]:
-        pyramid, random = build_pyramid(read(images[number]), side), np.random.default_rng([seed, number])
+        pyramid, random = (
+            build_pyramid(read(images[number]), side),
+            np.random.default_rng([seed, number]),
+        )
         return [sample(kind, pyramid, SAMPLES // len(images), random) for kind in kinds]
 
     def learn(number: int) -> Codebook:
@@ -74,7 +77,7 @@ def learn_codebook(kind: Kind, samples: np.ndarray, random: np.random.Generator)
 
 
 def _whitening(rows: np.ndarray, mirror: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Scaled principal axes of the rows and their mirror images, and the sign a mirror gives each."""
+    """Scaled principal axes of the rows and their mirror images, and their signs in a mirror."""
     moments = (rows.T @ rows).astype(float) / len(rows)
     moments = (moments + moments[np.ix_(mirror, mirror)]) / 2
     # Adding the mirror itself parts the even axes from the odd ones, even if their variances tie.
@@ -100,7 +103,9 @@ def _k_means(
         hand, nearest = np.divmod(closeness.argmax(axis=1), count)
         turned = points * signs[hand, 0] if len(signs) > 1 else points
         sizes = np.bincount(nearest, minlength=count).clip(1).astype(np.float32)
-        means = csc_array((1 / sizes[nearest], nearest, np.arange(len(points) + 1)), (count, len(points)))
+        means = csc_array(
+            (1 / sizes[nearest], nearest, np.arange(len(points) + 1)), (count, len(points))
+        )
         words = means @ turned
     variances = means @ np.square(turned - words[nearest])
     return words, 0.9 * variances + 0.1 * variances.mean(axis=0) + 1e-4

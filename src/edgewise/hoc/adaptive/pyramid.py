@@ -114,7 +114,7 @@ def _shrink(
 
 @compiled(inline="always")
 def _smooth(planes: np.ndarray, height: int, width: int, out: np.ndarray) -> None:
-    """Repeat the lightness into its border, and blur it by (1, 2, 1) each way, a pixel up and left."""
+    """Repeat the lightness into its border, and blur it into `out`, whose border is one pixel."""
     for y in range(height + 4):
         inner = np.uint64(min(max(y, 2), height + 1))
         if inner != y:
@@ -158,7 +158,9 @@ def _add_row(
         simd.store(cells, at + EDGES, edges)
         simd.store(cells, at + LINES, lines)
         for plane in range(3):
-            pixels = load_colour(planes, (plane * planes.shape[1] + y + 2) * planes.shape[2] + 2 + column * CELL)
+            pixels = load_colour(
+                planes, (plane * planes.shape[1] + y + 2) * planes.shape[2] + 2 + column * CELL
+            )
             cells.flat[np.uint64(at + COLOUR + plane)] += simd.total(pixels) * f32(1 / CELL**2)
 
 
