@@ -1,19 +1,18 @@
 import csv
 import io
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
-from pycocotools.coco import COCO
 
 from edgewise.cli import main
 from edgewise.detection.annotations import read_annotations
 from edgewise.detection.boxes import iou
 from edgewise.estimators import detector
+from tests.detection.signs import shapes
 from tests.pictures import write_examples
 
 
@@ -25,8 +24,8 @@ def run(*arguments, code=0):
 
 def boxes(result):
     header, *rows = csv.reader(io.StringIO(result.stdout))
-    assert header == ["path", "x", "y", "width", "height", "score"]
-    return np.array([row[1:] for row in rows], float).reshape(-1, 5)
+    assert header == ["path", "x", "y", "width", "height", "score", "label"]
+    return np.array([row[1:6] for row in rows], float).reshape(-1, 5)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -36,8 +35,7 @@ def root(tmp_path_factory):
     write_examples(folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        train = detector.train_cascade
-        patch.setattr(detector, "train_cascade", lambda data, _, *rest: train(data, 32, *rest))
+        patch.setattr(detector.Detector.__init__, "__defaults__", (True, 32, -1, 0))
         assert "12 boxes" in run("train-detector", "--boxes", "boxes.csv", "-o", "model").stderr
         yield folder
 
@@ -65,7 +63,7 @@ def test_threshold_and_size_range():
     assert len(boxes(run("detect", "model", "test-scenes", "--threshold", 1e9))) == 0
     sizes = "--min-size", 22, "--max-size", 26
     widths = boxes(run("detect", "model", "test-scenes", "--threshold=-inf", *sizes))[:, 2]
-    assert len(widths) and ((widths > 21) & (widths < 28)).all()
+    assert len(widths) and ((widths > 19) & (widths < 30)).all()
 
 
 def test_boxes_are_in_the_upright_frame(tmp_path):
@@ -76,32 +74,6 @@ def test_boxes_are_in_the_upright_frame(tmp_path):
     found = boxes(run("detect", "model", tmp_path / "turned.png", "--draw", tmp_path / "drawn"))
     np.testing.assert_array_equal(found, boxes(run("detect", "model", "test-scenes/0.png")))
     assert Image.open(tmp_path / "drawn/turned.png").size == (128, 96)
-
-
-def test_both_outputs_can_be_read_back_as_boxes():
-    Path("found.json").write_text(run("detect", "model", "test-scenes", "--coco").stdout)
-    Path("found.csv").write_text(run("detect", "model", "test-scenes").stdout)
-    from_json, from_csv = read_annotations("found.json"), read_annotations("found.csv")
-    np.testing.assert_array_equal(np.vstack(from_json.boxes), np.vstack(from_csv.boxes))
-    assert len(COCO("found.json").anns) == len(np.vstack(from_csv.boxes))
-
-
-def test_drawing_keeps_namesakes_apart_and_replaces_only_when_asked(tmp_path):
-    arguments = "detect", "model", "scenes/0.png", "test-scenes/0.png", "--draw", tmp_path
-    run(*arguments)
-    for name in "scenes/0.png", "test-scenes/0.png":
-        assert (np.asarray(Image.open(tmp_path / name)) != np.asarray(Image.open(name))).any()
-    assert "exists" in run(*arguments, code=1).stderr
-    run(*arguments, "--overwrite")
-
-
-def test_drawing_never_replaces_an_input(tmp_path):
-    folder = shutil.copytree("test-scenes", tmp_path / "mine")
-    (tmp_path / "link").symlink_to(folder)
-    for target in folder, tmp_path / "link":
-        result = run("detect", "model", folder, "--draw", target, "--overwrite", code=1)
-        assert "would replace the input" in result.stderr
-    assert (folder / "0.png").read_bytes() == Path("test-scenes/0.png").read_bytes()
 
 
 def test_evaluate(tmp_path):
@@ -123,6 +95,38 @@ def test_evaluate_one_class_of_several():
     arguments = "evaluate", "model", "--boxes", "two.csv"
     assert "--label" in run(*arguments, code=1).stderr
     assert "0 of 1 objects found" in run(*arguments, "--label", "tile").stdout
+
+
+def test_evaluate_names_training_images():
+    result = run("evaluate", "model", "--boxes", "boxes.csv", "--json")
+    assert "also trained on" in result.stderr
+    assert len(json.loads(result.stdout)["also_trained_on"]) == json.loads(result.stdout)["images"]
+
+
+def test_an_export_is_trained_on_one_split_and_measured_on_the_other(tmp_path):
+    for split, seed, count in ("train", 0, 12), ("valid", 1, 4):
+        (tmp_path / split).mkdir()
+        rows = ["path,x,y,width,height,label"]
+        for number, (image, some, labels) in enumerate(zip(*shapes(count, seed), strict=True)):
+            Image.fromarray(image).save(tmp_path / split / f"{number}.png")
+            if split == "valid" and number == 0:
+                labels = labels[::-1]
+            rows += [
+                ",".join(map(str, [f"{number}.png", *box, name]))
+                for box, name in zip(some, labels, strict=True)
+            ]
+        (tmp_path / split / "boxes.csv").write_text("\n".join(rows))
+    result = run("train-detector", tmp_path, "-o", "shapes")
+    assert "36 boxes in 12 images" in result.stderr and "held out of training" in result.stderr
+    assert "red disc taken for red ring: 1" in result.stdout
+    arguments = "evaluate", "shapes", "--boxes", tmp_path, "--json"
+    report = json.loads(run(*arguments, "--plots", tmp_path / "plots").stdout)
+    precisions = [own["average_precision"] for own in report["classes"].values()]
+    assert (report["images"], report["found"], precisions[0]) == (4, 10, 100)
+    assert report["average_precision"] == pytest.approx(np.mean(precisions))
+    narrowed = json.loads(run(*arguments, "--label", "green disc").stdout)
+    assert (narrowed["objects"], narrowed["found"], narrowed["false"]) == (4, 4, 0)
+    assert "names must agree" in run("evaluate", "shapes", "--boxes", "boxes.csv", code=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -35,3 +35,21 @@ def scenes(widths, seed):
     rng = np.random.default_rng(seed)
     images, boxes = zip(*(scene(rng, width) for width in widths), strict=True)
     return list(images), list(boxes)
+
+
+SHAPES = {"red disc": (200, 60, 60), "green disc": (60, 130, 60), "red ring": (200, 60, 60)}
+
+
+def shapes(count, seed):
+    """Images with one stretched shape of each class, their boxes, and their labels."""
+    rng, images, boxes = np.random.default_rng(seed), [], []
+    for _ in range(count):
+        image = Image.fromarray(clutter(rng, 110, 180)).convert("RGB")
+        sizes = rng.integers(24, 44, (3, 2))
+        corners = np.column_stack([60 * rng.permutation(3) + 8, rng.integers(5, 60, 3)])
+        for (name, colour), corner, size in zip(SHAPES.items(), corners, sizes, strict=True):
+            fill = "white" if "ring" in name else colour
+            ImageDraw.Draw(image).ellipse([*corner, *(corner + size - 1)], fill, colour, 7)
+        images.append(np.array(image))
+        boxes.append(np.hstack([corners, sizes]).astype(float))
+    return images, boxes, [list(SHAPES)] * count

@@ -2,22 +2,19 @@
 
 import json
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
-from edgewise.detection.annotations import Annotations, read_annotations
-from edgewise.detection.evaluation import Curve, evaluate, matches
+from edgewise.cli.evaluate_classifier import warn_of_copies
+from edgewise.detection.annotations import read_held_out
 from edgewise.estimators.detector import Detector
+from edgewise.estimators.detector_assessment import assess
 from edgewise.io.files import check_writable
-from edgewise.io.images import read_image
-from edgewise.runtime.progress import progress
-from edgewise.runtime.threads import thread_map
 
-OVERLAPS = np.linspace(0.5, 0.95, 10)  # COCO's
-MOST_SHOWN = 12
+MOST_CONFUSIONS = 10
 
 _log = logging.getLogger("edgewise")
 
@@ -31,65 +28,50 @@ def evaluate_detector(
     threads: int,
     overwrite: bool,
     skip_unreadable: bool,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
 ) -> None:
     detector = Detector.load(model)
     outputs = [plots / "precision-recall.png", plots / "detections.png"] if plots else []
     for output in outputs:
         check_writable(output, overwrite)
-    truth = read_annotations(boxes, images, label, threads, skip_unreadable)
-    detector.n_jobs = max(1, threads // len(truth.paths))
-    scans = thread_map(lambda path: detector.detect(path, -np.inf), truth.paths, threads)
-    found = list(progress(scans, "Scanning", len(truth.paths)))
-    curves = [evaluate(found, truth.boxes, overlap, truth.crowds) for overlap in OVERLAPS]
-    right, false = curves[0].counts_at(detector.threshold)
-    report = {
-        "images": len(truth.paths),
-        "objects": curves[0].objects,
-        "average_precision": 100 * curves[0].average_precision,
-        "average_precision_50_95": 100 * float(np.mean([c.average_precision for c in curves])),
-        "recall_at_equal_error": 100 * curves[0].recall_at_equal_error,
-        "threshold": float(detector.threshold),
-        "found": right,
-        "false": false,
-    }
+    truth = read_held_out(boxes, images, label, threads, skip_unreadable)
+    assessment = assess(detector, truth, threads, narrowed=bool(label))
+    report = assessment.report()
+    warn_of_copies(report)
     if outputs:
-        _plot(curves[0], detector.threshold, found, truth, outputs)
+        from edgewise.figures.detection import class_curves_figure, worst_images_figure
+        from edgewise.figures.style import save_figure
+
+        save_figure(class_curves_figure(assessment.curves, detector.threshold), outputs[0])
+        save_figure(worst_images_figure(assessment, detector.scale), outputs[1])
         _log.info("Wrote %s and %s.", *outputs)
     else:
         _log.info("Add --plots FOLDER for the precision-recall curve and the worst images.")
-    click.echo(json.dumps(report, indent=2) if as_json else _as_text(report))
+    click.echo(json.dumps(report, indent=2) if as_json else as_text(report))
 
 
-def _as_text(report: dict[str, Any]) -> str:
-    return (
-        "Average precision: {average_precision:.1f}% at IoU 0.5, "
-        "{average_precision_50_95:.1f}% over IoU 0.5 to 0.95\n"
-        "Recall at equal error: {recall_at_equal_error:.1f}%\n"
-        "At the model's threshold of {threshold:.3g}: {found:,} of {objects:,} objects found, "
-        "with {false:,} false detection(s) in {images:,} image(s)"
-    ).format(**report)
-
-
-def _plot(
-    curve: Curve, threshold: float, found: list[np.ndarray], truth: Annotations, outputs: list[Path]
-) -> None:
-    from edgewise.figures.detection import precision_recall_figure, samples_figure
-    from edgewise.figures.style import save_figure
-
-    kept = [each[each[:, 4] >= threshold] for each in found]
-    correct = [matches(*pair) for pair in zip(kept, truth.boxes, strict=True)]
-    errors = [
-        len(boxes) + len(right) - 2 * right.sum()
-        for boxes, right in zip(truth.boxes, correct, strict=True)
-    ]
-    worst = np.argsort(np.negative(errors), kind="stable")[:MOST_SHOWN]
-    sheet = samples_figure(
-        [read_image(truth.paths[i], colour=True) for i in worst],
-        [kept[i] for i in worst],
-        [correct[i] for i in worst],
-        [truth.boxes[i] for i in worst],
-        [truth.paths[i].name for i in worst],
+def as_text(report: dict[str, Any]) -> str:
+    several = len(report["classes"]) > 1
+    lines = []
+    if several:
+        width = max(map(len, ["class", *report["classes"]]))
+        lines.append(f"{'class':<{width}}  objects  AP 0.5  AP 0.5:0.95   found   false")
+        row = "{objects:9,} {average_precision:6.1f}% {average_precision_50_95:11.1f}%"
+        row += " {found:7,} {false:7,}"
+        lines += [f"{name:<{width}}" + row.format(**own) for name, own in report["classes"].items()]
+    lines.append(
+        ("Mean average" if several else "Average")
+        + (
+            " precision: {average_precision:.1f}% at IoU 0.5, "
+            "{average_precision_50_95:.1f}% over IoU 0.5 to 0.95\n"
+            "Recall at equal error: {recall_at_equal_error:.1f}%\n"
+            "At the model's threshold of {threshold:.3g}: {found:,} of {objects:,} objects found, "
+            "with {false:,} false detection(s) in {images:,} image(s); F1 {f1:.1f}%"
+        ).format(**report)
     )
-    save_figure(precision_recall_figure(curve, threshold), outputs[0])
-    save_figure(sheet, outputs[1])
+    if confusions := report["confusions"][:MOST_CONFUSIONS]:
+        lines.append("Confused:")
+        lines += ["  {true} taken for {detected}: {count:,}".format(**each) for each in confusions]
+    elif several:
+        lines.append("No class is confused with another.")
+    return "\n".join(lines)

@@ -22,3 +22,20 @@ def areas(boxes: np.ndarray) -> np.ndarray:
 
 def centres(boxes: np.ndarray) -> np.ndarray:
     return boxes[:, :2] + boxes[:, 2:4] / 2
+
+
+def around(middles: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return np.concatenate([middles - sizes / 2, sizes], axis=1)
+
+
+def reshaped(boxes: np.ndarray, aspect: float, share: np.ndarray | float = 1) -> np.ndarray:
+    """Boxes of the same centres and areas, brought this `share` of the way to an aspect ratio."""
+    stretch = (aspect * boxes[:, 3:4] / boxes[:, 2:3]) ** (share / 2)
+    return around(centres(boxes), boxes[:, 2:4] * np.concatenate([stretch, 1 / stretch], axis=1))
+
+
+def clipped(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The parts of the boxes that lie in an image of this shape."""
+    low = np.minimum(np.maximum(boxes[:, :2], 0), shape[1::-1])
+    high = np.maximum(np.minimum(boxes[:, :2] + boxes[:, 2:4], shape[1::-1]), low)
+    return np.concatenate([low, high - low], axis=1)

@@ -1,98 +1,95 @@
-"""Set a cascade's floors and a detector's threshold."""
+"""Turn what the two stages say of a box into a probability, fitted on held-out scenes."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.boosting.ensemble import Ensemble
-from edgewise.detection.boxes import iou
-from edgewise.detection.mining import is_clear, some_strips, visit
-from edgewise.detection.pyramid import Strip, strips
-from edgewise.detection.scanning import Cascade
-from edgewise.detection.scenes import Part, Scene
-from edgewise.detection.suppression import apart
-from edgewise.detection.window import Window
+from edgewise.detection.boxes import areas
+from edgewise.io.storage import State, checked_array
 
-_FREE_TREES = 5
-_CHECKS = 18
-_SCENE_WINDOWS = 60_000
+_OCTAVES = np.arange(0, 16, 1 / 8)  # of the root of a box's area
+_BANDWIDTH = 0.15
+_RAREST = 0.01  # No size is less likely than this, beside a class's commonest.
+# The weights of the second look's log-odds, the cascade's score and the size's likelihood, before
+# any held-out object is seen; how firmly each is believed; and their limits.
+_PRIOR = np.array([1.0, 0.2, 0.3])
+_FIRMNESS = np.array([10.0, 100.0, 10.0])
+_LIMITS = np.array([0.2, 0, 0]), np.array([3, 1, 0.8])
 
 
-def calibrated_cascade(
-    ensemble: Ensemble,
-    window: Window,
-    part: Part,
-    windows: int,
-    rng: np.random.Generator,
-    threads: int,
-) -> Cascade:
-    """Floors that leave (5 / t)^2 of the background windows after t trees, judged on so many.
+class Calibration(NamedTuple):
+    weights: np.ndarray
+    offsets: np.ndarray
+    """For each class."""
+    sizes: np.ndarray
+    """(classes, sizes): the logarithm of how common a size was in training."""
 
-    That fixes the cost at about ten trees a window, and spends it on the most hopeful ones. Floors
-    set from a few objects' scores instead would lose the many unlike them.
-    """
-    floors = np.full(len(ensemble), -np.inf)
-    unbounded = Cascade(ensemble, window, floors)
+    @classmethod
+    def before_fitting(
+        cls, boxes: np.ndarray, classes: np.ndarray, count: int, sized: bool
+    ) -> "Calibration":
+        """From the training objects. Unless they are `sized`, every size is as likely."""
+        sizes = np.zeros((count, len(_OCTAVES)))
+        for number in np.unique(classes) if sized else ():
+            own = np.log2(areas(boxes[classes == number])) / 2
+            bandwidth = _BANDWIDTH + 0.6 / len(own) ** 0.5
+            density = np.exp(-0.5 * np.square((_OCTAVES[:, None] - own) / bandwidth)).sum(1)
+            sizes[number] = np.log(density / density.max() + _RAREST)
+        return cls(_PRIOR, np.zeros(count), sizes)
 
-    def look(
-        scene: Scene, rng: np.random.Generator
-    ) -> tuple[int, list[tuple[Strip, np.ndarray, np.ndarray]]]:
-        found = []
-        for strip in some_strips(scene, window, scene.smallest, _SCENE_WINDOWS, rng):
-            places = np.indices((strip.rows, strip.columns)).reshape(2, -1)
-            clear = is_clear(strip.boxes(window, *places), scene, window).reshape(strip.rows, -1)
-            found.append((strip, unbounded.integrals(strip), clear))
-        return sum(clear.size for _, _, clear in found), found
+    def evidence(
+        self, boxes: np.ndarray, logits: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each box's likeliest class, and (n, 3) terms for it, from the two stages' outputs."""
+        places = np.minimum(np.log2(np.maximum(areas(boxes), 1)) * 4 + 0.5, len(_OCTAVES) - 1)
+        sizes, rows = self.sizes.T[places.astype(int)], np.arange(len(boxes))
+        classes = (logits + 0.5 * sizes).argmax(1)
+        odds = np.exp(np.minimum(logits, 30))
+        odds[rows, classes] = 1  # The background's
+        terms = logits[rows, classes] - np.log(odds.sum(1)), scores, sizes[rows, classes]
+        return classes, np.array(terms).T
 
-    samples = [sample for found in visit(part, look, windows, rng, threads) for sample in found]
-    total = sum(clear.sum() for _, _, clear in samples)
-    checks = np.geomspace(_FREE_TREES + 1, len(ensemble) + 1, _CHECKS).astype(int)
-    for count in np.unique(checks.clip(max=len(ensemble))) if total else ():
-        first = Cascade(ensemble[:count], window, floors[:count])
-        scores = np.concatenate(
-            [first.scores(strip, sums)[clear] for strip, sums, clear in samples]
+    def log_odds(self, classes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        return (evidence * self.weights).sum(1) + self.offsets[classes]
+
+    def fitted(
+        self, classes: np.ndarray, evidence: np.ndarray, fixed: np.ndarray, correct: np.ndarray
+    ) -> "Calibration":
+        """Logistic regression, held near the prior where the boxes are too few to say more.
+
+        `fixed` is added to each box's log-odds.
+        """
+        from scipy.optimize import minimize
+
+        count = len(self.offsets)
+        terms = np.column_stack([evidence, np.ones(len(classes)), np.eye(count)[classes]])
+        prior = np.append(_PRIOR, np.zeros(1 + count))
+        firmness = np.concatenate([_FIRMNESS, [0.5], np.full(count, 2.0)])
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            logits, excess = (terms * weights).sum(1) + fixed, weights - prior
+            value = (np.logaddexp(0, logits) - correct * logits).sum() + firmness @ excess**2 / 2
+            return value, (terms.T * (probabilities(logits) - correct)).sum(1) + firmness * excess
+
+        bounds = [*zip(*_LIMITS, strict=True), *[(None, None)] * (1 + count)]
+        best = minimize(loss, prior, jac=True, bounds=bounds).x
+        return self._replace(weights=best[:3], offsets=best[3] + best[4:])
+
+    def enlarged(self, factor: float) -> "Calibration":
+        """For objects so many times as large."""
+        moved = [np.interp(_OCTAVES - np.log2(factor), _OCTAVES, own) for own in self.sizes]
+        return self._replace(sizes=np.array(moved))
+
+    @classmethod
+    def from_state(cls, state: State, classes: int) -> "Calibration":
+        shapes = {"weights": (3,), "offsets": (classes,), "sizes": (classes, len(_OCTAVES))}
+        return cls(
+            *(
+                checked_array(state[name], name, shapes[name], "f", (-1e3, 1e3))
+                for name in cls._fields
+            )
         )
-        left = np.sort(scores[scores > -np.inf])[-1 - int(total * (_FREE_TREES / count) ** 2) :]
-        # Just above, or a plain background's many equal scores would all pass.
-        floors[count - 1] = min(left[0] + 1e-3, 0) if len(left) else floors.max()
-    return Cascade(ensemble, window, floors)
 
 
-def choose_threshold(
-    cascade: Cascade, part: Part, windows: int, rng: np.random.Generator, threads: int
-) -> float:
-    """The score that best parts objects from mistakes in the part's scenes."""
-
-    def look(scene: Scene, rng: np.random.Generator) -> tuple[int, tuple[np.ndarray, np.ndarray]]:
-        pieces = strips(scene.image, cascade.window, scene.smallest * rng.uniform(0.87, 1))
-        found = cascade.detect(pieces, -np.inf)
-        wanted = cascade.window.fitted(scene.boxes[scene.wanted])
-        near = found[~apart(found[:, :4].copy(), wanted, 0.5)]
-        on_objects = np.where(iou(near, wanted) >= 0.5, near[:, 4:], -np.inf)
-        mistakes = found[is_clear(found, scene, cascade.window), 4]
-        seen = sum(strip.rows * strip.columns for strip in pieces)
-        return seen, (on_objects.max(0, initial=-np.inf), mistakes)
-
-    objects, mistakes = map(
-        np.concatenate, zip(*visit(part, look, windows, rng, threads), strict=True)
-    )
-    return best_cut(objects, mistakes)
-
-
-def best_cut(objects: np.ndarray, mistakes: np.ndarray) -> float:
-    """The threshold of best F1. A missed object scores -inf.
-
-    Each score counts as a spread of scores, which steadies the choice when there are few. Objects
-    get the wider one, since far fewer of them than of backgrounds have been seen. A score of 0
-    means even odds in training, so it stands in for the mistakes that were not met.
-    """
-    found = objects[np.isfinite(objects)]
-    if len(found) == 0:
-        return 0.0
-    cuts = np.linspace(min(found.min(), 0), max(found.max(), 0), 400)
-    typical = max(float(np.median(found)), 1)
-
-    def count_above(scores: np.ndarray, spread: float) -> np.ndarray:
-        return (1 + np.tanh((scores - cuts[:, None]) / spread)).sum(1) / 2
-
-    right = count_above(found, typical / 3)
-    false = count_above(np.append(np.sort(mistakes)[-10_000:], 0), typical / 10)
-    return float(cuts[np.argmax(right / (len(objects) + right + false))])
+def probabilities(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.maximum(log_odds, -500)))

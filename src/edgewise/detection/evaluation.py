@@ -3,8 +3,9 @@
 Detections are (n, 5) arrays of x, y, width, height and score, one for each image.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -80,6 +81,19 @@ def matches(detections: np.ndarray, truth: np.ndarray, overlap: float = 0.5) -> 
     return claim(detections[:, 4], iou(detections, truth), overlap)
 
 
+def labelled_matches(
+    detections: np.ndarray, labels: np.ndarray, truth: np.ndarray, true_labels: np.ndarray
+) -> np.ndarray:
+    """As `matches` at 0.5, where a detection can only find an object of its own class."""
+    same = np.asarray(labels, object)[:, np.newaxis] == np.asarray(true_labels, object)
+    return claim(detections[:, 4], iou(detections, truth) * same, 0.5)
+
+
+def outside_crowds(detections: np.ndarray, crowds: np.ndarray, overlap: float) -> np.ndarray:
+    """Which detections have less than this share of their area in every crowd's box."""
+    return (intersections(detections, crowds) < overlap * areas(detections)[:, np.newaxis]).all(1)
+
+
 def evaluate(
     detections: Sequence[np.ndarray],
     truths: Sequence[np.ndarray],
@@ -90,8 +104,45 @@ def evaluate(
     counted, correct = [], []
     for number, (found, truth) in enumerate(zip(detections, truths, strict=True)):
         right = matches(found, truth, overlap)
-        shared = intersections(found, crowds[number] if crowds else np.empty((0, 4)))
-        counts = right | (shared < overlap * areas(found)[:, np.newaxis]).all(axis=1)
+        counts = right | outside_crowds(found, crowds[number] if crowds else truth[:0], overlap)
         counted.append(found[counts])
         correct.append(right[counts])
     return Curve.of(counted, correct, sum(map(len, truths)))
+
+
+def evaluate_classes(
+    detections: Sequence[np.ndarray],
+    labels: Sequence[np.ndarray],
+    truths: Sequence[np.ndarray],
+    true_labels: Sequence[np.ndarray],
+    overlap: float = 0.5,
+    crowds: Sequence[np.ndarray] | None = None,
+    crowd_labels: Sequence[np.ndarray] | None = None,
+) -> dict[Any, Curve]:
+    """A curve for each class that has true boxes."""
+
+    def of_class(boxes: Sequence[np.ndarray], names: Sequence[np.ndarray], name: Any) -> list:
+        return [
+            some[np.asarray(own, object) == name] for some, own in zip(boxes, names, strict=True)
+        ]
+
+    return {
+        name: evaluate(
+            of_class(detections, labels, name),
+            of_class(truths, true_labels, name),
+            overlap,
+            of_class(crowds, crowd_labels, name) if crowds and crowd_labels else crowds,
+        )
+        for name in sorted({name for some in true_labels for name in np.asarray(some).tolist()})
+    }
+
+
+def pooled(curves: Iterable[Curve]) -> Curve:
+    """One curve of several classes' detections."""
+    scores, correct, objects = zip(*((c.scores, c.correct, c.objects) for c in curves), strict=True)
+    order = np.argsort(-np.concatenate(scores), kind="stable")
+    return Curve(np.concatenate(scores)[order], np.concatenate(correct)[order], sum(objects))
+
+
+def mean_average_precision(curves: dict[Any, Curve]) -> float:
+    return float(np.mean([curve.average_precision for curve in curves.values()]))

@@ -1,105 +1,130 @@
-"""Find the windows that a detector wrongly likes best."""
+"""Scan the training scenes for the windows that a cascade likes best, and set its floors."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.detection.pyramid import SCALE_STEP, Strip, strips
-from edgewise.detection.scanning import Cascade, Hits
-from edgewise.detection.scenes import Part, Scene
-from edgewise.detection.suppression import apart
-from edgewise.detection.window import Window
+from edgewise.detection.cascade import Cascade, Trees
+from edgewise.detection.scenes import Scenes
+from edgewise.detection.warping import samples_of, turned_back
+from edgewise.detection.window import SCALE_STEP, Window, strips, window_counts
 from edgewise.runtime.threads import thread_map
 
-_NEAR = 0.35  # From this intersection over union with an object, a window is no mistake.
-_SCENE_WINDOWS = 150_000  # A scene is enlarged until it has about this many, within limits.
-_MOST_SCENES = 600
-_PER_SCENE = 100
+NEAR = 0.22
+"""From this intersection over union with an object, a window is no mistake."""
+_MOST_PASSES = 24
+_FREE_TREES = 6
+_LEAST_SHARE = 1 / 250  # of background windows that pass a whole cascade
+_HIGHEST_FLOOR = -0.5
 
-Found = TypeVar("Found")
+
+class Search(NamedTuple):
+    """How the scenes are scanned in training."""
+
+    window: Window
+    smallest: float
+    """The width from which the detector scans."""
+    common: float
+    """Few objects are narrower, so finer levels get less than their share of the scanning."""
+    turns: np.ndarray
+    """Those that suit the objects."""
 
 
-def visit(
-    part: Part,
-    look: Callable[[Scene, np.random.Generator], tuple[int, Found]],
-    windows: int,
-    rng: np.random.Generator,
+class Visit(NamedTuple):
+    scene: int
+    turn: int
+    strips: np.ndarray
+
+
+def plan_visits(
+    scenes: Scenes, search: Search, windows: float, rng: np.random.Generator
+) -> list[Visit]:
+    """About so many windows, spread over all the scenes.
+
+    Few scenes are visited many times: flipped, at other scales, and enlarged.
+    """
+    window, visits, seen = search.window, [], 0.0
+    turns = np.union1d(search.turns, [0, 1, 2, 3])
+    for number in range(_MOST_PASSES):
+        enlarged = min(search.smallest, max(search.smallest / 2, window.object_width * 0.6))
+        start = enlarged if number % 4 == 3 else search.smallest
+        planned = []
+        for scene in scenes.numbers.tolist():
+            turn = int(rng.choice(turns if number % 2 else search.turns)) if number else 0
+            shape = scenes.pyramids.shape(scene)[:: -1 if turn & 4 else 1]
+            smallest = start * SCALE_STEP ** (int(rng.integers(-4, 4)) / 8)
+            planned.append(Visit(scene, turn, strips(shape, window, smallest, cells=2**13)))
+        every = np.concatenate([visit.strips for visit in planned])
+        chances = np.minimum(every[:, 0] * window.object_width / search.common, 1) ** 2
+        share = (windows - seen) / max(chances @ window_counts(every), 1)
+        for visit in planned:
+            own, chances = np.split(chances, [len(visit.strips)])
+            if len(chosen := visit.strips[rng.random(len(own)) < share * own]):
+                visits.append(visit._replace(strips=chosen))
+                seen += window_counts(chosen).sum()
+        if visits and (share <= 1 or seen >= windows):
+            break
+    return visits
+
+
+def scan_visits(
+    scenes: Scenes,
+    cascade: Cascade,
+    visits: list[Visit],
+    choose: Callable[[np.ndarray], np.ndarray],
     threads: int,
-) -> Iterator[Found]:
-    """What `look` finds in scene after scene, until it reports having seen so many windows."""
-    seed = int(rng.integers(2**32))
+) -> tuple[np.ndarray, np.ndarray]:
+    """Samples and scores of what `choose` keeps of each visit's (n, 5) windows."""
 
-    def one(number: int) -> tuple[int, Found]:
-        own = np.random.default_rng([seed, number])
-        return look(part.scene(number, own), own)
+    def scan(visit: Visit) -> tuple[np.ndarray, np.ndarray]:
+        found = choose(cascade.scan(scenes.pyramids.turned(visit.scene, visit.turn), visit.strips))
+        boxes = turned_back(found, scenes.pyramids.shape(visit.scene), visit.turn)
+        return samples_of(visit.scene, boxes, visit.turn), found[:, 4]
 
-    for seen, found in thread_map(one, range(_MOST_SCENES), threads):
-        yield found
-        if (windows := windows - seen) <= 0:
-            return
+    found = list(thread_map(scan, visits, threads))
+    return np.concatenate([each[0] for each in found]), np.concatenate([each[1] for each in found])
 
 
-def some_strips(
-    scene: Scene, window: Window, smallest: float, windows: int, rng: np.random.Generator
-) -> list[Strip]:
-    """All of the scene, or random strips with about so many windows, so that others get a turn."""
-    pieces = strips(scene.image, window, smallest, cells=windows // 8)
-    order = rng.permutation(len(pieces))
-    sizes = np.cumsum([pieces[i].rows * pieces[i].columns for i in order])
-    return [pieces[i] for i in order[: np.searchsorted(sizes, windows) + 1]]
+def is_background(samples: np.ndarray, scenes: Scenes, search: Search) -> np.ndarray:
+    """An object in a turn that does not suit it is not background either."""
+    matches = scenes.matches(samples, search.window.aspect)
+    return matches.known & (
+        matches.overlaps < np.where(np.isin(samples["turn"], search.turns), NEAR, NEAR / 2)
+    )
 
 
-def is_clear(boxes: np.ndarray, scene: Scene, window: Window) -> np.ndarray:
-    """Which boxes are on none of the scene's objects."""
-    objects = np.concatenate([scene.boxes, window.fitted(scene.boxes)])
-    top, bottom = boxes[:, 1].min(initial=np.inf), (boxes[:, 1] + boxes[:, 3]).max(initial=-np.inf)
-    level = objects[(objects[:, 1] < bottom) & (objects[:, 1] + objects[:, 3] > top)]
-    return apart(np.ascontiguousarray(boxes), level, _NEAR)
-
-
-def mine(
-    part: Part,
-    window: Window,
-    cascade: Cascade | None,
-    wanted: int,
-    windows: int,
-    rng: np.random.Generator,
-    threads: int,
+def random_windows(
+    scenes: Scenes, search: Search, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Up to `wanted` patches that pass the cascade, or with none random ones, off the objects."""
-
-    def look(scene: Scene, rng: np.random.Generator) -> tuple[int, tuple[np.ndarray, np.ndarray]]:
-        smallest = _mining_width(scene, window) / SCALE_STEP ** rng.random()
-        pieces = some_strips(scene, window, smallest, 2 * _SCENE_WINDOWS, rng)
-        if not pieces:
-            return 0, (np.empty(0), np.empty((0, *window.shape), np.uint8))
-        hits = [cascade.scan(strip) if cascade else _random_hits(strip, rng) for strip in pieces]
-        boxes = [strip.boxes(window, *found[:2]) for strip, found in zip(pieces, hits, strict=True)]
-        owners = np.repeat(np.arange(len(pieces)), [len(some) for some in boxes])
-        rows, columns, scores = map(np.concatenate, zip(*hits, strict=True))
-        # Noise spreads the choice, which would else be many neighbours of a few windows.
-        keys = scores + 2 * rng.gumbel(size=len(scores))
-        clear = np.flatnonzero(np.concatenate([is_clear(some, scene, window) for some in boxes]))
-        best = clear[np.argsort(-keys[clear])[:_PER_SCENE]]
-        patches = np.array(
-            [pieces[owners[i]].patch(window, rows[i], columns[i]) for i in best], np.uint8
-        )
-        seen = sum(strip.rows * strip.columns for strip in pieces) if cascade else len(best)
-        return seen, (keys[best], patches.reshape(-1, *window.shape))
-
-    found = visit(part, look, windows if cascade else wanted, rng, threads)
-    keys, patches = map(np.concatenate, zip(*found, strict=True))
-    return patches[np.argsort(-keys, kind="stable")[:wanted]]
+    """Samples anywhere, of the sizes that are scanned, the smaller ones more often."""
+    numbers = rng.choice(scenes.numbers, count)
+    room = scenes.pyramids.layout[numbers, 0, 0][:, :0:-1]
+    widths = search.smallest * 2 ** rng.exponential(0.8, (count, 1))
+    widths[::10] /= 2  # Some are mere parts, in case the objects leave no room for more.
+    sizes = widths * [1, 1 / search.window.aspect]
+    boxes = np.hstack([rng.random((count, 2)) * (room - 0.7 * sizes) - 0.15 * sizes, sizes])
+    samples = samples_of(numbers, boxes, rng.choice(search.turns, count))
+    return samples[(sizes < 1.3 * room).all(1)]
 
 
-def _mining_width(scene: Scene, window: Window) -> float:
-    """Finer than a detector would scan, if that is cheap: few images must give many negatives."""
-    cells = scene.image.size / window.cell**2 / (1 - SCALE_STEP**-2)
-    step = max(np.sqrt(cells / _SCENE_WINDOWS), 0.5)
-    return min(scene.smallest, step * window.object_width)
+def with_floors(
+    trees: Trees, scenes: Scenes, search: Search, visits: list[Visit], threads: int
+) -> Cascade:
+    """Floors that leave (6 / t)^2 of the visits' background windows after t trees.
 
-
-def _random_hits(strip: Strip, rng: np.random.Generator) -> Hits:
-    rows, columns = rng.integers([[strip.rows], [strip.columns]], size=(2, _PER_SCENE // 4))
-    return Hits(rows, columns, np.zeros(len(rows)))
+    That fixes the cost at about ten trees a window, and spends it on the most hopeful ones. Floors
+    set from a few objects' scores instead would lose the many unlike them.
+    """
+    floors, total = np.full(len(trees.leaves), -np.inf), 0
+    for count in np.unique(
+        np.geomspace(_FREE_TREES + 2, len(floors), 8).round().astype(int).clip(max=len(floors))
+    ):
+        first = Cascade(Trees(*(array[:count] for array in trees)), search.window, floors[:count])
+        samples, scores = scan_visits(scenes, first, visits, np.asarray, threads)
+        scores = scores[is_background(samples, scenes, search)]
+        total = total or len(scores)
+        left = np.sort(scores)[-1 - int(total * max((_FREE_TREES / count) ** 2, _LEAST_SHARE)) :]
+        # Just above, or a plain background's many equal scores would all pass.
+        floors[count - 1] = min(left[0] + 1e-3, _HIGHEST_FLOOR) if len(left) else floors.max()
+    return Cascade(trees, search.window, floors)

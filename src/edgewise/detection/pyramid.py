@@ -1,106 +1,119 @@
-"""An image at every scale, rendered in pieces so that memory stays bounded."""
+"""Images at every octave, from which any scale can be rendered without aliasing."""
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.boosting.channels import plain_array
-from edgewise.detection.window import Window
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 
-SCALE_STEP = 2 ** (1 / 4)
-_OVERHANG = 0.15  # The share of an object that may lie beyond the image's edge.
+OCTAVES = 14
 _load16 = simd.loader(16)
 
 
-class Strip(NamedTuple):
-    """Whole rows of windows of one level."""
+class Pyramids(NamedTuple):
+    """Planes of brightness and, in colour, of red less green and blue less yellow, around 128."""
 
-    source: np.ndarray
-    """The image, halved until one more halving would make it smaller than the level."""
-    source_step: float
-    step: float
-    """Pixels of the source, and of the image, in one pixel of the level."""
-    top: int
-    left: int
-    """Where the first window starts in the level. Negative beyond the image's edge."""
-    rows: int
-    columns: int
+    pixels: np.ndarray
+    layout: np.ndarray
+    """(images, planes, octaves, 3): each plane's start in `pixels`, its height and its width."""
 
-    def pixels(self, window: Window) -> np.ndarray:
-        """All that the windows cover, and more on the right if they do not fill a vector."""
-        height = window.height + (self.rows - 1) * window.cell
-        width = window.width + (max(self.columns, simd.LANES) - 1) * window.cell
-        return resample(self.source, self.source_step, self.top, self.left, height, width)
+    @classmethod
+    def of(cls, image: np.ndarray, colour: bool) -> "Pyramids":
+        """Of one uint8 image, which is grey unless `colour` is set."""
+        flat = np.ascontiguousarray(image).reshape(-1)
+        flat.flags.writeable = False  # One array type, so one compilation.
+        return cls(*_build(flat, *image.shape[:2], 3 if colour else 1))
 
-    def patch(self, window: Window, row: int, column: int) -> np.ndarray:
-        """One window's part of `pixels`."""
-        top, left = self.top + row * window.cell, self.left + column * window.cell
-        return resample(self.source, self.source_step, top, left, *window.shape)
+    @classmethod
+    def joined(cls, parts: Sequence["Pyramids"]) -> "Pyramids":
+        layout = np.concatenate([part.layout for part in parts])
+        layout[..., 0] += np.cumsum([0] + [len(part.pixels) for part in parts[:-1]])[:, None, None]
+        return cls(np.concatenate([part.pixels for part in parts]), layout)
 
-    def boxes(self, window: Window, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Where these windows' objects lie in the image."""
-        width, height = window.object_width, window.object_height
-        x, y = self.left + (window.width - width) / 2, self.top + (window.height - height) / 2
-        return _boxes(rows, columns, (x, y, width, height), window.cell, self.step)
+    @property
+    def colour(self) -> bool:
+        return self.layout.shape[1] > 1
+
+    def shape(self, image: int) -> tuple[int, int]:
+        return tuple(self.layout[image, 0, 0, 1:].tolist())
+
+    def turned(self, image: int, turn: int) -> "Pyramids":
+        """One of the images. The bits of `turn` mirror it, flip it and then transpose it."""
+        if turn == 0:
+            return Pyramids(self.pixels, self.layout[image : image + 1])
+        planes = []
+        for start, height, width in self.layout[image, :, 0]:
+            plane = self.pixels[start : start + height * width].reshape(height, width)
+            plane = plane[:: -1 if turn & 2 else 1, :: -1 if turn & 1 else 1]
+            planes.append(Pyramids.of(plane.T if turn & 4 else plane, False))
+        pixels, layout = Pyramids.joined(planes)
+        return Pyramids(pixels, layout.reshape(1, -1, OCTAVES, 3))
 
 
-def strips(
-    image: np.ndarray, window: Window, smallest: float, largest: float = np.inf, cells: int = 2**16
-) -> list[Strip]:
-    """The windows for objects from `smallest` to `largest` pixels wide that fit in the image.
+@compiled()
+def plane_for(
+    pixels: np.ndarray, layout: np.ndarray, image: int, plane: int, step: float
+) -> tuple[np.ndarray, float]:
+    """The coarsest octave whose pixels are at most `step` of the image's, and their size."""
+    octave = 0
+    while step >= 2 << octave and octave < OCTAVES - 1:
+        octave += 1
+    start, height, width = layout[image, plane, octave]
+    return pixels[start : start + height * width].reshape(height, width), float(1 << octave)
 
-    A strip has about so many `cells`, at most.
+
+@compiled()
+def _build(image: np.ndarray, height: int, width: int, planes: int) -> tuple[np.ndarray, ...]:
+    layout, size, area = np.empty((1, planes, OCTAVES, 3), np.int64), 0, height * width
+    for octave in range(OCTAVES):
+        for plane in range(planes):
+            place = layout[0, plane, octave]
+            place[0], place[1], place[2] = size, -(-height >> octave), -(-width >> octave)
+            size += place[1] * place[2]
+    pixels = np.empty(size, np.uint8)
+    if len(image) == area:
+        for i in range(area):
+            pixels[i] = image[i]
+        pixels[area : planes * area] = 128
+    else:
+        _separate(image, pixels[:area], pixels[area : 2 * area], pixels[2 * area : 3 * area])
+    for octave in range(1, OCTAVES):
+        for plane in range(planes):
+            source, rows, columns = layout[0, plane, octave - 1]
+            _halve(pixels[source:], rows, columns, pixels[layout[0, plane, octave, 0] :])
+    return pixels, layout
+
+
+@compiled(_nrt=False)
+def _separate(rgb: np.ndarray, grey: np.ndarray, red: np.ndarray, blue: np.ndarray) -> None:
+    for i in range(len(grey)):
+        r, g, b = rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2]
+        grey[i] = np.uint16(77 * r + 150 * g + 29 * b + 128) >> 8
+        red[i] = np.uint16(256 + r - g) >> 1
+        blue[i] = np.uint16(512 + 2 * b - r - g) >> 2
+
+
+@compiled(_nrt=False)
+def _halve(source: np.ndarray, height: int, width: int, half: np.ndarray) -> None:
+    columns = (width + 1) // 2
+    for y in range((height + 1) // 2):
+        above, below = source[2 * y * width :], source[min(2 * y + 1, height - 1) * width :]
+        row = half[y * columns :]
+        for x in range(width // 2):
+            total = above[2 * x] + above[2 * x + 1] + below[2 * x] + below[2 * x + 1]
+            row[x] = np.uint16(total + 2) >> 2
+        if width % 2:
+            row[columns - 1] = np.uint16(above[width - 1] + below[width - 1] + 1) >> 1
+
+
+@compiled()
+def resample(source: np.ndarray, step: float, top: float, left: float, pixels: np.ndarray) -> None:
+    """Fill `pixels`, at least a vector wide, with part of the source shrunk bilinearly by `step`.
+
+    The source's edge pixels continue beyond it.
     """
-    found = []
-    height, width = image.shape
-    source, halved = plain_array(image), 1
-    # Half a step more, or objects between the last level and the limit would have no level near.
-    limit = math.sqrt(SCALE_STEP) * min(
-        largest, width, height * window.object_width / window.object_height
-    )
-    step = smallest / window.object_width
-    top = -round((window.height - window.object_height) / 2 + _OVERHANG * window.object_height)
-    left = -round((window.width - window.object_width) / 2 + _OVERHANG * window.object_width)
-    while step * window.object_width <= limit:
-        while step >= 2 * halved:
-            source = resample(source, 2.0, 0, 0, *((side + 1) // 2 for side in source.shape))
-            halved *= 2
-        rows = max(int((height / step - 2 * top - window.height) / window.cell + 1.5), 1)
-        columns = max(int((width / step - 2 * left - window.width) / window.cell + 1.5), 1)
-        at_once = max(cells // columns, 16)
-        for row in range(0, rows, at_once):
-            start, count = top + row * window.cell, min(at_once, rows - row)
-            found.append(Strip(source, step / halved, step, start, left, count, columns))
-        step *= SCALE_STEP
-    return found
-
-
-def resample(
-    source: np.ndarray, step: float, top: int, left: int, height: int, width: int
-) -> np.ndarray:
-    """Part of the source shrunk bilinearly by `step`, its edge pixels continuing beyond it."""
-    pixels = np.empty((height, max(width, simd.LANES)), np.uint8)
-    _resample(source, step, top, left, pixels)
-    return pixels if width >= simd.LANES else pixels[:, :width].copy()
-
-
-@compiled()
-def _boxes(
-    rows: np.ndarray, columns: np.ndarray, first: tuple[float, ...], cell: int, step: float
-) -> np.ndarray:
-    boxes = np.empty((len(rows), 4))
-    for i in range(len(rows)):
-        boxes[i, 0] = (first[0] + columns[i] * cell) * step
-        boxes[i, 1] = (first[1] + rows[i] * cell) * step
-        boxes[i, 2], boxes[i, 3] = first[2] * step, first[3] * step
-    return boxes
-
-
-@compiled()
-def _resample(source: np.ndarray, step: float, top: int, left: int, pixels: np.ndarray) -> None:
     height, width = pixels.shape
     first, _ = _between(left, step, source.shape[1])
     last, _ = _between(left + width - 1, step, source.shape[1])
@@ -148,7 +161,7 @@ def _blend_rows(
 
 
 @compiled(inline="always")
-def _between(index: int, step: float, length: int) -> tuple[int, int]:
+def _between(index: float, step: float, length: int) -> tuple[int, int]:
     """The source pixel at or before this pixel's centre, and the next one's share in 256ths."""
     place = int(min(max((index + 0.5) * step - 0.5, 0.0), length - 1.0) * 256 + 0.5)
     return place >> 8, place & 255

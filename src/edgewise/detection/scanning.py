@@ -1,99 +1,104 @@
-"""Score every window of an image, eight at a time, giving up early on the hopeless."""
+"""Score every window of an image, eight at a time, giving up early on the hopeless.
 
-from typing import Any, NamedTuple
+The channels are boosting's normalised ones: intensity, six gradients and edge energy. In colour,
+two opponent colours follow.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from edgewise.boosting.channels import (
-    integral_images,
-    norms_from_means,
-    whole_window,
-)
-from edgewise.boosting.ensemble import Ensemble
-from edgewise.detection.pyramid import Strip
-from edgewise.detection.suppression import suppress
-from edgewise.detection.window import Window
+from edgewise.boosting.channels import directions_of, integrate, norms_from_means
+from edgewise.detection.pyramid import plane_for, resample
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
-from edgewise.runtime.threads import thread_map
+
+ORIENTATIONS = 6
+ENERGY = ORIENTATIONS + 1
+GREY_CHANNELS = ENERGY + 1
+DIRECTIONS = directions_of(ORIENTATIONS)
 
 _BATCH = 256  # groups of eight windows that meet each tree together
-_WORTH_THREADS = 20_000  # windows
-
-
-class Hits(NamedTuple):
-    rows: np.ndarray
-    columns: np.ndarray
-    scores: np.ndarray
-
-
-class Cascade:
-    """Depth-2 trees over normalised pairs of rectangles, with a floor after each tree.
-
-    A window whose sum falls below a floor is rejected (Bourdev and Brandt's soft cascade).
-    Any other gets exactly the score that `Ensemble.score` gives its pixels.
-    """
-
-    def __init__(self, ensemble: Ensemble, window: Window, floors: np.ndarray) -> None:
-        self.ensemble, self.window, self.floors = ensemble, window, floors
-        trees = ensemble.trees
-        if trees.weights.shape[1:] != (3, 2) or not ensemble.settings.normalise:
-            raise ValueError("A cascade needs depth-2 trees over normalised pairs of rectangles.")
-        whole, per_cell = whole_window(window.shape, ensemble.settings)
-        rectangles = np.concatenate([whole, trees.rectangles.reshape(-1, 5)])
-        channel, top, left, bottom, right = rectangles.T
-        areas = (bottom - top) * (right - left) * (channel == 0)
-        weights = np.append(per_cell, trees.weights)
-        numbers = areas, weights, trees.thresholds, trees.leaves, floors
-        corners = np.array([[channel] * 4, [top, top, bottom, bottom], [left, right] * 2], np.int16)
-        coordinates = corners.transpose(0, 2, 1).reshape(3, -1)
-        self._arrays = coordinates, *(array.astype(np.float32) for array in numbers)
-
-    def integrals(self, strip: Strip) -> np.ndarray:
-        """Computed once, for all of the strip's windows."""
-        return integral_images(strip.pixels(self.window)[None], self.ensemble.settings)[0]
-
-    def scores(self, strip: Strip, integrals: np.ndarray) -> np.ndarray:
-        """Each window's score, or -inf if it was rejected: (rows, columns)."""
-        return self._padded_scores(strip, integrals)[:, : strip.columns]
-
-    def scan(self, strip: Strip) -> Hits:
-        """The windows that pass every floor."""
-        return Hits(*_survivors(self._padded_scores(strip, self.integrals(strip)), strip.columns))
-
-    def _padded_scores(self, strip: Strip, integrals: np.ndarray) -> np.ndarray:
-        scores = np.empty((strip.rows, max(strip.columns, simd.LANES)), np.float32)
-        _scan(integrals, *self._arrays, scores)
-        return scores
-
-    def detect(self, pieces: list[Strip], threshold: float, threads: int = 1) -> np.ndarray:
-        """(n, 5): x, y, width, height and score of each object in these strips, best first."""
-        boxes, scores = [], []
-        if threads > 1 and sum(strip.rows * strip.columns for strip in pieces) < _WORTH_THREADS:
-            threads = 1
-        for strip, hits in zip(pieces, thread_map(self.scan, pieces, threads), strict=True):
-            if len(hits.scores):
-                boxes.append(strip.boxes(self.window, hits.rows, hits.columns))
-                scores.append(hits.scores)
-        if not boxes:
-            return np.empty((0, 5))
-        return suppress(np.concatenate(boxes), np.concatenate(scores), threshold)
+# A group's state is its mean intensity, the gains of intensity, edges and colour, and its score.
+_SLOTS, _SCORE = 5, 4
 
 
 @compiled()
-def _survivors(scores: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    most = 0
-    for y in range(len(scores)):
-        for x in range(width):
-            most += scores[y, x] > -np.inf
-    rows, columns, kept = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
-    count = 0
-    for y in range(len(scores)):
-        for x in range(width if count < most else 0):
-            if scores[y, x] > -np.inf:
-                rows[count], columns[count], kept[count] = y, x, scores[y, x]
-                count += 1
-    return rows, columns, kept
+def scan_strips(
+    pixels: np.ndarray,
+    layout: np.ndarray,
+    strips: np.ndarray,
+    window: tuple[int, int, float, float, int],
+    trees: tuple[np.ndarray, ...],
+) -> np.ndarray:
+    """(n, 5): the object's box and the score of each window that passes every floor."""
+    height, width, object_height, object_width, cell = window
+    found, count = np.empty(5 * 256), 0
+    for strip in strips:
+        step, top, left, rows, columns = strip[0], strip[1], strip[2], int(strip[3]), int(strip[4])
+        scores = np.empty((rows, max(columns, simd.LANES)), np.float32)
+        level = np.empty(
+            (height + (rows - 1) * cell, width + (scores.shape[1] - 1) * cell), np.uint8
+        )
+        source, size = plane_for(pixels, layout, 0, 0, step)
+        resample(source, step / size, top, left, level)
+        colours = np.empty(
+            (layout.shape[1] - 1, len(level) // cell, level.shape[1] // cell), np.uint8
+        )
+        for plane in range(len(colours)):
+            source, size = plane_for(pixels, layout, 0, plane + 1, step * cell)
+            # Colour cells lie on the gradients' cells, which start a pixel in.
+            resample(
+                source, step * cell / size, (top + 1) / cell, (left + 1) / cell, colours[plane]
+            )
+        _scan(channel_integrals(level, colours, cell), *trees, scores)
+        left, top = left + (width - object_width) / 2, top + (height - object_height) / 2
+        for y in range(rows):
+            for x in range(columns):
+                if scores[y, x] > -np.inf:
+                    if count == len(found):
+                        found = _doubled(found)
+                    found[count], found[count + 1] = (
+                        (left + x * cell) * step,
+                        (top + y * cell) * step,
+                    )
+                    found[count + 2], found[count + 3] = object_width * step, object_height * step
+                    found[count + 4] = scores[y, x]
+                    count += 5
+    return found[:count].reshape(-1, 5)
+
+
+@compiled(inline="always")
+def _doubled(array: np.ndarray) -> np.ndarray:
+    longer = np.empty(2 * len(array))
+    for i in range(len(array)):
+        longer[i] = array[i]
+    return longer
+
+
+@compiled()
+def channel_integrals(grey: np.ndarray, colours: np.ndarray, cell: int) -> np.ndarray:
+    """int32 (channels, rows + 1, columns + 1), from pixels and from each cell's colours."""
+    rows, columns = len(grey) // cell + 1, grey.shape[1] // cell + 1
+    integrals = np.empty((GREY_CHANNELS + len(colours), rows, columns), np.int32)
+    integrate(
+        grey.reshape(1, *grey.shape),
+        DIRECTIONS.copy(),
+        cell,
+        np.bool_(False),
+        integrals[:GREY_CHANNELS].reshape(1, GREY_CHANNELS, rows, columns),
+    )
+    for plane in range(len(colours)):
+        integral = integrals[GREY_CHANNELS + plane]
+        for x in range(columns):
+            integral[0, x] = 0
+        for y in range(colours.shape[1]):
+            above, row, cells, total = integral[y], integral[y + 1], colours[plane, y], 0
+            row[0] = 0
+            for x in range(len(cells)):
+                total += cells[x]
+                row[x + 1] = above[x + 1] + total
+    return integrals
 
 
 @compiled()
@@ -101,6 +106,7 @@ def _scan(
     integrals: np.ndarray,
     coordinates: np.ndarray,
     areas: np.ndarray,
+    gains: np.ndarray,
     weights: np.ndarray,
     thresholds: np.ndarray,
     leaves: np.ndarray,
@@ -117,11 +123,11 @@ def _scan(
     for i in range(len(offsets)):
         offsets[i] = (coordinates[0, i] * height + coordinates[1, i]) * width + coordinates[2, i]
     corners = offsets.reshape(-1, 4)
-    trees = corners, areas, weights, thresholds, leaves, floors
+    trees = corners, areas, weights, thresholds, leaves, floors, gains
     across = -(-columns // simd.LANES)
     starts, places = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64)
     alive = np.empty(_BATCH, np.uint64)
-    state = np.empty((_BATCH, 4, simd.LANES), np.float32)  # three norms and the score
+    state = np.empty((_BATCH, _SLOTS, simd.LANES), np.float32)
     for batch in range(0, rows * across, _BATCH):
         groups = min(_BATCH, rows * across - batch)
         for group in range(groups):
@@ -135,11 +141,14 @@ def _scan(
                 intensity, _sums(integrals, _corners(corners, 1), at) * weights[1]
             )
             for k in range(3):
-                simd.store(state, (4 * group + k) * simd.LANES, norms[k])
-            simd.store(state, (4 * group + 3) * simd.LANES, simd.splat(0))
+                simd.store(state, (_SLOTS * group + k) * simd.LANES, norms[k])
+            simd.store(state, (_SLOTS * group + 3) * simd.LANES, simd.splat(1))
+            simd.store(state, (_SLOTS * group + _SCORE) * simd.LANES, simd.splat(0))
         _run_trees(integrals, trees, starts, alive[:groups], state)
         for group in range(groups):
-            simd.store(scores, places[group], simd.load(state, (4 * group + 3) * simd.LANES))
+            simd.store(
+                scores, places[group], simd.load(state, (_SLOTS * group + _SCORE) * simd.LANES)
+            )
 
 
 @compiled(_nrt=False)
@@ -158,18 +167,18 @@ def _run_trees(
         a, b, c, d = leaves[tree, 0], leaves[tree, 1], leaves[tree, 2], leaves[tree, 3]
         for i in range(count):
             group = alive[i]
-            at, own = starts[group], np.int64(group) * 4 * simd.LANES
-            score = simd.load(state, own + 3 * simd.LANES)
+            at, own = starts[group], np.int64(group) * _SLOTS * simd.LANES
+            score = simd.load(state, own + _SCORE * simd.LANES)
             if_low = simd.select(_is_above(integrals, low, at, state, own), score + b, score + a)
             if_high = simd.select(_is_above(integrals, high, at, state, own), score + d, score + c)
             score = simd.select(_is_above(integrals, root, at, state, own), if_high, if_low)
-            simd.store(state, own + 3 * simd.LANES, score)
+            simd.store(state, own + _SCORE * simd.LANES, score)
         if floors[tree] == -np.inf:
             continue
         # A loop of its own: a store to an address that hangs on the score would hold up the reads.
         kept = 0
         for i in range(count):
-            own = (np.int64(alive[i]) * 4 + 3) * simd.LANES
+            own = (np.int64(alive[i]) * _SLOTS + _SCORE) * simd.LANES
             score = simd.load(state, own)
             simd.store(state, own, simd.select(score >= floors[tree], score, -np.inf))
             alive[np.uint64(kept)] = alive[i]
@@ -192,8 +201,7 @@ def _node(trees: tuple[np.ndarray, ...], tree: int, node: int) -> Any:
 @compiled(forceinline=True, _nrt=False)
 def _rectangle(trees: tuple[np.ndarray, ...], k: int) -> Any:
     """Its corners, area on intensity, weight, and where its gain lies in a group's state."""
-    area = trees[1][k]
-    return _corners(trees[0], k), area, trees[2][k], simd.LANES * (1 + (area == 0))
+    return _corners(trees[0], k), trees[1][k], trees[2][k], simd.LANES * trees[6][k]
 
 
 @compiled(inline="always")

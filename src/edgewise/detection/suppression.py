@@ -1,39 +1,63 @@
-"""One box for each object, from the many windows that fire around it."""
+"""One box for each object, from the many that are found around it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from edgewise.runtime.jit import compiled
 
-_SUPPRESSED = 0.5  # A box goes if a better one covers this share of the smaller of the two.
-_VOTING = 0.65  # From this intersection over union, a window votes for the better one.
-_TEMPERATURE = 2.0  # A window that scores this much less has 1 / e of the say.
+NEVER = 2.0
+"""A limit that no two boxes reach."""
 
 
-def suppress(boxes: np.ndarray, scores: np.ndarray, threshold: float) -> np.ndarray:
-    """(n, 5): x, y, width, height and score of the boxes that reach the threshold, best first.
+class Suppression(NamedTuple):
+    """When a better box takes the place of another."""
 
-    A box is the weighted mean of its voters, and its score their soft maximum: a real object fires
-    in many neighbouring windows, a mistake more often alone.
-    """
-    order = (-scores).argsort(kind="stable")
-    merged = _merge(boxes, scores, order)
-    merged = merged[merged[:, 4] >= threshold]
-    return merged[(-merged[:, 4]).argsort(kind="stable")]
+    overlap: float
+    """From this intersection over union,"""
+    cover: float
+    """or if they share this much of the smaller one."""
+    voting: float
+    """From this intersection over union, the other has a say in where the box lies."""
+    temperature: float
+    """A box that scores this much less has 1 / e of the say."""
+
+    def apply(self, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The merged (n, 5) boxes with their scores, and the numbers of the rows that were kept.
+
+        A box is the weighted mean of its voters, and its score their soft maximum: a real object
+        is found many times over, a mistake more often alone.
+        """
+        if not len(found):
+            return np.empty((0, 5)), np.empty(0, np.int64)
+        return _merge(found, (-found[:, 4]).argsort(kind="stable"), *self)
+
+    @classmethod
+    def from_state(cls, state: dict[str, float]) -> "Suppression":
+        limits = cls(**{name: float(value) for name, value in state.items()})
+        if not all(0.01 <= value <= 100 for value in limits):
+            raise ValueError("A limit of suppression is out of range.")
+        return limits
 
 
 @compiled()
-def apart(boxes: np.ndarray, others: np.ndarray, overlap: float) -> np.ndarray:
-    """Which boxes have an intersection over union below `overlap` with all the others.
+def nearest_objects(
+    boxes: np.ndarray, scenes: np.ndarray, objects: np.ndarray, firsts: np.ndarray, of_union: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each box, the object in its scene that it overlaps most, or else 0, and the overlap.
 
-    Unlike a matrix of overlaps, this fits in memory for a million windows and a crowd of objects.
+    Scene s has the objects from `firsts[s]` to `firsts[s + 1]`. The overlap is a share of the two
+    boxes' union, or else of the box itself.
     """
-    clear = np.ones(len(boxes), np.bool_)
-    for j in range(len(others)):
-        for i in range(len(boxes)):
-            shared = _shared_area(boxes, i, others, j)
-            union = boxes[i, 2] * boxes[i, 3] + others[j, 2] * others[j, 3] - shared
-            clear[i] &= shared < overlap * union
-    return clear
+    nearest, overlaps = np.empty(len(boxes), np.int64), np.empty(len(boxes))
+    for i in range(len(boxes)):
+        nearest[i], overlaps[i] = 0, 0
+        for j in range(firsts[scenes[i]], firsts[scenes[i] + 1]):
+            shared = _shared_area(boxes, i, objects, j)
+            whole = boxes[i, 2] * boxes[i, 3] + of_union * (objects[j, 2] * objects[j, 3] - shared)
+            if shared > overlaps[i] * whole:
+                nearest[i], overlaps[i] = j, shared / whole
+    return nearest, overlaps
 
 
 @compiled(inline="always")
@@ -44,7 +68,14 @@ def _shared_area(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
 
 
 @compiled()
-def _merge(boxes: np.ndarray, scores: np.ndarray, order: np.ndarray) -> np.ndarray:
+def _merge(
+    boxes: np.ndarray,
+    order: np.ndarray,
+    overlap: float,
+    cover: float,
+    voting: float,
+    temperature: float,
+) -> tuple[np.ndarray, np.ndarray]:
     """Each box, best first, joins the first kept one that suppresses it, or is kept itself."""
     # Kept boxes are listed under the squares of a grid that they touch, which keeps this linear.
     side, least, rows, columns = _grid(boxes)
@@ -61,8 +92,9 @@ def _merge(boxes: np.ndarray, scores: np.ndarray, order: np.ndarray) -> np.ndarr
                 entry = newest[y, x]
                 while entry >= 0:
                     number, entry = entries[entry]
-                    smaller = min(area, boxes[kept[number], 2] * boxes[kept[number], 3])
-                    if _shared_area(boxes, i, boxes, kept[number]) >= _SUPPRESSED * smaller:
+                    other = boxes[kept[number], 2] * boxes[kept[number], 3]
+                    shared = _shared_area(boxes, i, boxes, kept[number])
+                    if shared >= min(cover * min(area, other), overlap * (area + other - shared)):
                         owner = min(owner, number)
         if owner == count:
             kept[count] = i
@@ -73,16 +105,16 @@ def _merge(boxes: np.ndarray, scores: np.ndarray, order: np.ndarray) -> np.ndarr
                     newest[y, x] = len(entries) - 1
         best = kept[owner]
         shared = _shared_area(boxes, i, boxes, best)
-        if shared >= _VOTING * (area + boxes[best, 2] * boxes[best, 3] - shared):
-            vote = np.exp((scores[i] - scores[best]) / _TEMPERATURE)
+        if i == best or shared >= voting * (area + boxes[best, 2] * boxes[best, 3] - shared):
+            vote = np.exp((boxes[i, 4] - boxes[best, 4]) / temperature)
             merged[owner, 4] += vote
             for k in range(4):
                 merged[owner, k] += vote * boxes[i, k]
     for number in range(count):
         for k in range(4):
             merged[number, k] /= merged[number, 4]
-        merged[number, 4] = scores[kept[number]] + _TEMPERATURE * np.log(merged[number, 4])
-    return merged[:count]
+        merged[number, 4] = boxes[kept[number], 4] + temperature * np.log(merged[number, 4])
+    return merged[:count], kept[:count]
 
 
 @compiled(inline="always")
@@ -96,4 +128,5 @@ def _grid(boxes: np.ndarray) -> tuple[float, float, int, int]:
             max(right, boxes[i, 0] + boxes[i, 2]),
             max(bottom, boxes[i, 1] + boxes[i, 3]),
         )
+    side = max(side, np.sqrt((right - least) * (bottom - least) / len(boxes)) / 4)
     return side, least, int((bottom - least) / side) + 2, int((right - least) / side) + 2

@@ -1,62 +1,127 @@
-"""Train a cascade in stages, each on the mistakes of those before it."""
+"""Train a detector: first without some scenes, to measure and calibrate it, and then on all."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.boosting.adaboost import train
-from edgewise.boosting.settings import Settings
-from edgewise.detection.calibration import calibrated_cascade, choose_threshold
-from edgewise.detection.mining import mine
-from edgewise.detection.objects import positives
-from edgewise.detection.scanning import Cascade
-from edgewise.detection.scenes import Material
-from edgewise.errors import InputError
+from edgewise.detection import geometry
+from edgewise.detection.calibration import Calibration
+from edgewise.detection.cascade_training import CascadeTrainer
+from edgewise.detection.cells import Grid
+from edgewise.detection.evaluation import Curve
+from edgewise.detection.mining import Search, plan_visits, scan_visits
+from edgewise.detection.model import Model
+from edgewise.detection.refinement import Refinement
+from edgewise.detection.scenes import Scenes
+from edgewise.detection.second_look import SecondLook
+from edgewise.detection.second_look_training import SecondLookTrainer
+from edgewise.detection.suppression import NEVER, Suppression
+from edgewise.detection.symmetries import learn_symmetries
+from edgewise.detection.validation import Parts, Validation
+from edgewise.detection.warping import samples_of
+from edgewise.detection.window import SCALE_STEP
 from edgewise.runtime.progress import progress
+from edgewise.runtime.threads import thread_map
 
-_SETTINGS = Settings(
-    "local", candidates=300, orientations=6, normalise=True, learner="tree", depth=2, shrinkage=0.4
-)
-_STAGES = (24, 12, 6, 3, 1, 1)  # Each has the final number of trees divided by this.
-_COPIES = 200  # of one object, at most
-_POSITIVES = 8000
-_NEGATIVES = 4000  # added in each stage, at most
-_MINED_WINDOWS = 6_000_000
-_FLOOR_WINDOWS = 500_000
-_THRESHOLD_WINDOWS = 4_000_000
-_FULL_EFFORT_ROUNDS = 400  # Fewer trees need less of everything.
+ROUNDS = 256
+_STAGES = (0.06, 0.17, 0.4, 0.7)  # The shares of the trees that are grown after each.
+_PROPOSING = Suppression(overlap=0.5, cover=NEVER, voting=0.65, temperature=1.0)
+_PROPOSED_WINDOWS = 16_000_000
+_STEPS, _FEWEST_STEPS = 7000, 900  # of the second look
+_MANY_VIEWS = 3000  # Fewer objects, times their turns, are learnt in fewer steps.
+_EASY = 0.97  # So is one class that the cascade alone finds with this average precision.
+_FIRST_SHARE = 0.65  # of the steps come before the held-out scenes are measured
+_RATES = (4e-3, 2e-3)
+_OBJECT_CELLS, _CONTEXT_CELLS = 10, 3.5
 
 
-def train_cascade(
-    material: Material, rounds: int, mirror: bool, rng: np.random.Generator, threads: int
-) -> tuple[Cascade, float]:
-    """The cascade and its threshold.
+class Method(NamedTuple):
+    """What to train. Each part can be left out, to measure its worth."""
 
-    The last stage but one sets the threshold on held-out objects and scenes. The last has as many
-    trees, learns from those too, and takes the threshold over as a share of its objects' scores.
-    """
-    window, effort = material.window, np.clip(rounds / _FULL_EFFORT_ROUNDS, 0.05, 1)
-    negatives: list[np.ndarray] = []
-    cascade = None
-    for stage in progress(range(len(_STAGES)), "Training stages"):
-        part = material.everything if stage == len(_STAGES) - 1 else material.training
-        count = int(min(effort * _POSITIVES, _COPIES * len(part.cutouts)))
-        share = max(count / _POSITIVES, effort / 4)
-        wanted, windows = int(share * _NEGATIVES), int(share * _MINED_WINDOWS)
-        negatives.append(mine(part, window, cascade, wanted, windows, rng, threads))
-        if len(negatives[0]) == 0:
-            raise InputError("No window fits beside the objects. Add images without the object.")
-        objects = positives(part.cutouts, negatives[0], window, count, mirror, rng)
-        patches = np.concatenate([objects, *negatives])
-        settings = replace(_SETTINGS, cell=window.cell, rounds=-(-rounds // _STAGES[stage]))
-        seed = int(rng.integers(2**32))
-        ensemble = train(patches, np.arange(len(patches)) < count, settings, seed, threads)
-        cascade = calibrated_cascade(
-            ensemble, window, part, int(effort * _FLOOR_WINDOWS), rng, threads
-        )
-        typical = max(float(np.median(ensemble.score(objects[-1000:]))), 1)
-        if stage == len(_STAGES) - 2:
-            windows = int(effort * _THRESHOLD_WINDOWS)
-            relative = choose_threshold(cascade, material.held_out, windows, rng, threads) / typical
+    rounds: int = ROUNDS
+    mirror: bool = True
+    pairs: bool = True
+    turns: bool = True
+    colour: bool = True
+
+
+class Trained(NamedTuple):
+    model: Model
+    search: Search
+    curves: dict[int, Curve]
+    """Of each class that had objects to hold out."""
+
+
+def train(
+    scenes: Scenes,
+    parts: Parts,
+    classes: int,
+    from_crops: bool,
+    method: Method,
+    rng: np.random.Generator,
+    threads: int,
+) -> Trained:
+    """Crops bring their own context and no more, and say nothing of the sizes in real scenes."""
+    training, held_out = parts
+    turns, handed = learn_symmetries(scenes, geometry.usual_aspect(scenes), method.mirror, rng)
+    search = geometry.search_for(scenes, turns if method.turns else turns[:1], not from_crops)
+    effort = float(np.clip(method.rounds / ROUNDS, 0.1, 1))
+
+    cascades, cascade = CascadeTrainer(training, search, method.pairs, effort, rng, threads), None
+    for share in progress(_STAGES, "Training the cascade"):
+        if cascade:
+            cascades.mine(training, cascade)
+        cascade = cascades.train(training, int(np.ceil(share * method.rounds)))
     assert cascade is not None
-    return cascade, relative * typical
+    refinement = _untrained_refinement(scenes, search, classes, from_crops, rng)
+    model = Model(scenes.pyramids.colour, cascade, SCALE_STEP, _PROPOSING, refinement)
+
+    def propose(number: int) -> np.ndarray:
+        return model.proposals(scenes.pyramids.turned(number, 0), search.smallest)
+
+    proposals = list(thread_map(propose, held_out.numbers, threads))
+    validation = Validation(held_out, proposals)
+    easy = classes == 1 and validation.cascade_precision() >= _EASY
+    share = 0 if easy else min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.3
+    steps = max(share * _STEPS, _FEWEST_STEPS) * float(np.clip(method.rounds / ROUNDS, 0.25, 4))
+
+    visits = plan_visits(training, search, effort * max(share, 0.3) * _PROPOSED_WINDOWS, rng)
+    mined = scan_visits(
+        training, cascade, visits, lambda found: _PROPOSING.apply(found)[0], threads
+    )
+    looks = SecondLookTrainer(refinement.second_look, search, handed, rng, threads)
+    looks.add_proposals(training, *mined)
+    looks.train(training, int(_FIRST_SHARE * steps), _RATES[0])
+    refinement, curves = validation.calibrated(refinement, threads)
+
+    found = np.concatenate([np.empty((0, 5)), *proposals])
+    unseen = (
+        samples_of(np.repeat(held_out.numbers, list(map(len, proposals))), found, 0),
+        found[:, 4],
+    )
+    looks.add_proposals(scenes, *unseen)
+    looks.train(scenes, int((1 - _FIRST_SHARE) * steps), _RATES[1])
+    cascades.add_mistakes(scenes, *map(np.concatenate, zip(mined, unseen, strict=True)))
+    if len(held_out.objects):
+        cascades.add_objects(held_out, len(held_out.objects) / len(training.objects))
+    cascade = cascades.train(scenes, method.rounds)
+    return Trained(replace(model, cascade=cascade, refinement=refinement), search, curves)
+
+
+def _untrained_refinement(
+    scenes: Scenes, search: Search, classes: int, from_crops: bool, rng: np.random.Generator
+) -> Refinement:
+    grid = Grid.for_objects(
+        search.window.aspect, _OBJECT_CELLS, 0.5 if from_crops else _CONTEXT_CELLS
+    )
+    boxes, labels = scenes.boxes[scenes.objects], scenes.classes[scenes.objects]
+    # Each later look is at the box in another turn, so that their errors differ.
+    turns = [turn for turn in (1, 6, 3, 2) if turn in search.turns][:2] or [0]
+    return Refinement(
+        SecondLook.untrained(grid, scenes.pyramids.colour, classes, rng),
+        tuple(turns),
+        Calibration.before_fitting(boxes, labels, classes, sized=not from_crops),
+        *geometry.suppressions(scenes),
+        geometry.boxes_end_at_the_edge(scenes) and not from_crops,
+    )

@@ -1,0 +1,86 @@
+"""All that follows the cascade: look at its proposals, score them, and keep one for each object."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edgewise.detection.boxes import clipped
+from edgewise.detection.calibration import Calibration, probabilities
+from edgewise.detection.pyramid import Pyramids
+from edgewise.detection.second_look import SecondLook
+from edgewise.detection.suppression import Suppression
+from edgewise.io.storage import State, checked_array
+
+_HOPELESS = -3.0  # A box whose logits are all lower is not looked at again.
+_LATER_SHARE = 0.6  # of the logits comes from the latest look
+_SUPPORT = 0.5  # The share that a box gets of what its voters would add to its score.
+
+
+class Candidates(NamedTuple):
+    boxes: np.ndarray
+    classes: np.ndarray
+    evidence: np.ndarray
+    """As `Calibration.evidence` gives it."""
+
+
+class Refinement(NamedTuple):
+    second_look: SecondLook
+    turns: tuple[int, ...]
+    """Each corrected box is looked at again, in each of these turns."""
+    calibration: Calibration
+    within_class: Suppression
+    across_classes: Suppression
+    clips: bool
+    """Whether boxes end at the image's edge, as those in training did."""
+
+    def candidates(self, pyramid: Pyramids, proposals: np.ndarray, threads: int) -> Candidates:
+        boxes, logits = self.second_look.judge(pyramid, proposals[:, :4], 0, threads)
+        for turn in self.turns:
+            hopeful = (logits.max(1) > _HOPELESS).nonzero()[0]
+            if len(hopeful):
+                boxes[hopeful], later = self.second_look.judge(
+                    pyramid, boxes[hopeful], turn, threads
+                )
+                logits[hopeful] += _LATER_SHARE * (later - logits[hopeful])
+        if self.clips:
+            boxes = clipped(boxes, pyramid.shape(0))
+            kept = boxes[:, 2:].min(1) >= 1
+            boxes, logits, proposals = boxes[kept], logits[kept], proposals[kept]
+        return Candidates(boxes, *self.calibration.evidence(boxes, logits, proposals[:, 4]))
+
+    def merged(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
+        """A box and a probability for each object, best first, and its best candidate's number."""
+        scores = self.calibration.log_odds(candidates.classes, candidates.evidence)
+        found, parts = np.concatenate([candidates.boxes, scores[:, None]], axis=1), []
+        for number in set(candidates.classes.tolist()):
+            own = (candidates.classes == number).nonzero()[0]
+            merged, kept = self.within_class.apply(found[own])
+            parts.append(own[kept])
+            merged[:, 4] = _SUPPORT * merged[:, 4] + (1 - _SUPPORT) * scores[parts[-1]]
+            found[parts[-1]] = merged
+        kept = np.concatenate([np.empty(0, int), *parts])
+        if len(parts) > 1:
+            kept = kept[self.across_classes.apply(found[kept])[1]]
+        kept = kept[(-found[kept, 4]).argsort(kind="stable")]
+        found[:, 4] = probabilities(found[:, 4])
+        return found[kept], kept
+
+    def to_state(self) -> State:
+        return self._asdict() | {
+            "second_look": self.second_look.to_state(),
+            "calibration": self.calibration._asdict(),
+            "within_class": self.within_class._asdict(),
+            "across_classes": self.across_classes._asdict(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State, colour: bool, classes: int) -> "Refinement":
+        turns = checked_array(np.array([0, *state["turns"]]), "turns", (None,), "i", (0, 7))
+        return cls(
+            SecondLook.from_state(state["second_look"], colour, classes),
+            tuple(turns[1:].tolist()),
+            Calibration.from_state(state["calibration"], classes),
+            Suppression.from_state(state["within_class"]),
+            Suppression.from_state(state["across_classes"]),
+            bool(state["clips"]),
+        )
