@@ -113,7 +113,7 @@ class FileScanner:
         found, names = self._detector.detect_labelled(pixels, *self._limits)
         labels = names.tolist()
         detections = [
-            Detection._make((*(round(value, 1) for value in box), round(score, 4), label))
+            Detection._make((*(round(value, 1) for value in box), round(score, 6), label))
             for (*box, score), label in zip(found.tolist(), labels, strict=True)
         ]
         scanned = Scanned(path, frame, pixels.shape[1], pixels.shape[0], detections)
