@@ -11,7 +11,9 @@ from edgewise.cli import options
 @click.argument("model", type=options.FILE)
 @click.argument("folder", type=options.FILE_OR_FOLDER, required=False)
 @click.option("--boxes", type=options.FILE_OR_FOLDER, help="For a detector: the true boxes.")
-@click.option("--label", help="For a detector: the class to score, if the boxes have several.")
+@click.option(
+    "--label", multiple=True, help="For a detector: a class to score. Repeat it for more."
+)
 @click.option(
     "--plots",
     type=click.Path(file_okay=False, path_type=Path),
@@ -25,7 +27,7 @@ def command(
     model: Path,
     folder: Path | None,
     boxes: Path | None,
-    label: str | None,
+    label: tuple[str, ...],
     plots: Path | None,
     as_json: bool,
     skip_unreadable: bool,
@@ -35,11 +37,14 @@ def command(
     """Score MODEL on labelled images.
 
     For a classifier, FOLDER has a subfolder for each class, and the result is each class's
-    accuracy. For a detector, give --boxes; the result is average precision.
+    accuracy. For a detector, FOLDER is a boxed data set, or holds the images of --boxes, and the
+    result is average precision. Of a data set with splits, the held-out one is scored.
     """
     from edgewise.io import storage
 
     if storage.kind_of(model) == "detector":
+        if boxes is None:
+            boxes, folder = folder, None
         if boxes is None:
             raise click.UsageError(f"{model} is a detector: give the true boxes with --boxes.")
         from edgewise.cli.evaluate_detector import evaluate_detector
