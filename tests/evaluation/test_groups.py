@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
@@ -110,6 +112,14 @@ def test_a_sketch_does_not_tell_where_anything_lay(originals):
         np.testing.assert_allclose(first, second, atol=2)
 
 
+def test_new_drawings_of_a_shape_are_not_named_but_mirrored_ones_are():
+    (images, labels), (new, new_labels) = shapes(4), shapes(2, seed=1)
+    stored = sketches(signed(images), find_groups(signed(images), labels))
+    assert not near_copies(signed(new), stored).any()
+    assert near_copies(signed(image[:, ::-1] for image in images), stored).all()
+    assert find_groups(signed(new), new_labels).max() == 5
+
+
 def test_a_digest_alone_matches_exact_copies_only(originals):
     grey = originals[0][..., 0]
     stored = from_digests(digests_of(signed([grey])))
@@ -158,3 +168,9 @@ def test_relit_and_mirrored_faces_are_one_group():
     patches = np.concatenate([patches, patches[:, :, ::-1] // 2 + 9])
     first, second = patch_groups(patches, np.tile(positive, 2)).reshape(2, -1)
     assert ((first == second) == positive).all() and len(set(first[positive])) > 50
+
+
+def test_sketches_that_models_have_stored_still_match(originals):
+    stored = np.load(Path(__file__).with_name("sketches-v2.npy"))  # Never make this file again.
+    mirrored = signed(image[:, ::-1] for image in originals[:5])
+    assert list(near_copies(mirrored, stored)) == [True] * 3 + [False] * 2

@@ -107,4 +107,4 @@ def _is_scene(contents: Counter[int], class_sizes: Counter[int], images: int) ->
     size = contents.total()
     if size >= max(_CROWD, images / 6) and max(contents.values()) < 0.75 * size:
         return True
-    return any(n >= 3 and n > 0.8 * class_sizes[label] for label, n in contents.items())
+    return any(n >= 2 and n > 0.8 * class_sizes[label] for label, n in contents.items())

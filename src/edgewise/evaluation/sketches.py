@@ -35,6 +35,10 @@ _PATCHES = 5  # So many of a sketch's patches outlast a crop.
 _GAP = 1.75  # A copy is this much nearer to its original than to any other group,
 _UNRELATED = 0.36  # and than this.
 _NOISE = 0.012
+# Among look-alikes, such as drawn shapes, one is often nearest by chance. A copy leads by this
+# margin, unless it is all but the same.
+_MARGIN = 0.09
+_SAME = 0.008
 
 
 def sketches(signatures: ArrayLike, groups: np.ndarray) -> np.ndarray:
@@ -102,5 +106,6 @@ def _whitening(descriptors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
 
 def _stands_out(distances: np.ndarray, groups: np.ndarray) -> bool:
     """Whether the nearest group is far nearer than any other."""
-    others = distances[groups != groups[distances.argmin()]]
-    return _GAP * (distances.min() + _NOISE) < others.min(initial=_UNRELATED) + _NOISE
+    nearest = distances.min()
+    second = distances[groups != groups[distances.argmin()]].min(initial=_UNRELATED)
+    return _GAP * (nearest + _NOISE) < second + _NOISE and nearest < max(second - _MARGIN, _SAME)
