@@ -10,7 +10,7 @@ seed: 0
 skip_unreadable: false
 shards: 4 # jobs that share the describing of images; more for more cores
 
-descriptors: {} # your own, as in {lbp: "mine:make"}
+descriptors: {} # your own, as in {lbp: "mine:make", dino: dinov2.onnx}
 
 library:
   images: bsds500 # or a folder of general photographs

@@ -13,8 +13,13 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScale
 
 from edgewise.errors import InputError
 from edgewise.reproduction.datasets.index import ImageIndex
-from edgewise.reproduction.experiments.own_descriptors import learning_block, try_descriptor
+from edgewise.reproduction.experiments.own_descriptors import (
+    learning_block,
+    try_descriptor,
+    unfitted,
+)
 from edgewise.reproduction.experiments.protocol import Protocol
+from tests.networks import write_network
 
 
 def corners(images):
@@ -102,6 +107,15 @@ def test_one_that_learns_sees_each_training_set_and_no_more(make, settings, prot
 def test_faults_name_the_descriptor(function, message, settings, protocol, tmp_path):
     with pytest.raises(InputError, match=rf"descriptor lbp \(theirs:make\) {message}"):
         try_descriptor(*settings(lambda: FunctionTransformer(function)), protocol, tmp_path)
+
+
+def test_a_network_is_a_descriptor_that_learns_nothing(protocol, tmp_path):
+    file = write_network(tmp_path / "tiny.onnx")
+    assert try_descriptor("net", str(file), protocol, tmp_path) == {"size": 12, "learns": False}
+    assert unfitted("net", str(file), 12).describe(np.zeros((9, 9), np.uint8)).shape == (12,)
+    file.write_bytes(b"text")
+    with pytest.raises(InputError, match="The descriptor net: "):
+        try_descriptor("net", str(file), protocol, tmp_path)
 
 
 def test_what_is_no_transformer_is_named(settings, protocol, tmp_path):

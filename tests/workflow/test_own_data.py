@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from edgewise.cli import main
+from tests.networks import write_network
 from tests.workflow.checkout import Checkout
 
 pytestmark = pytest.mark.xdist_group("own data")
@@ -35,11 +36,11 @@ def learner():
 CONFIG = """
 archives: no-such-folder
 shards: 2
-descriptors: {steps: "mine:make", my-pca: "learning:learner"}
+descriptors: {steps: "mine:make", my-pca: "learning:learner", net: tiny.onnx}
 categorization:
   images: "my {photos}"
   datasets: {export: export}
-  methods: [hoc, hoc+steps, my-pca, strong]
+  methods: [hoc, hoc+steps, my-pca, strong, strong+net]
   train_per_class: [2, 3]
   splits: 1
   C: [1, 10]
@@ -84,6 +85,7 @@ def mine(tmp_path_factory):
         for number in range(7):
             folder = checkout.root / "export" / ("train" if number < 3 else "valid") / name
             write_stripes(folder / f"{number}.png", label / 8 + number / 20, (24, 24), number)
+    write_network(checkout.root / "tiny.onnx")
     for module in ("mine", "learning"):
         (checkout.root / f"{module}.py").write_text(MINE)
     (checkout.root / "mine.yaml").write_text(CONFIG)
@@ -114,25 +116,25 @@ def test_each_data_set_has_its_table_and_figures_and_all_are_compared(mine):
     tables = mine.results / "tables"
     rows = pd.read_csv(tables / "export.csv")
     assert list(rows) == ["descriptor", "kernel", "train_per_class", "split", "accuracy"]
-    assert rows.groupby("descriptor")["kernel"].size().to_dict() == {
-        **{"hoc": 2, "hoc+steps": 2, "my-pca": 1, "strong": 1}
-    }
+    assert list(rows["descriptor"].value_counts(sort=False)) == [2, 2, 1, 1, 1]
     assert rows.query("descriptor == 'my-pca'")["kernel"].item() == "linear"
     assert "own split: 9 images train, and 12 test" in (tables / "export.md").read_text()
     assert "'&#60;b&#62;&#36;x&#36;' (2)" in (tables / "caltech101.md").read_text()
     assert list(pd.read_csv(tables / "comparison.csv"))[2:] == ["caltech101", "export", "mean"]
-    assert len(pd.read_csv(tables / "differences.csv").dropna()) == 3 * 6
+    assert len(pd.read_csv(tables / "differences.csv").dropna()) == 3 * 10
     page = (mine.results / "report.html").read_text()
     for name in ("accuracy.png", "accuracy_export.png", "confusion_export.png", "differences.csv"):
         assert name in page
 
 
-def test_strong_is_what_train_trains(mine):
-    export, model = mine.root / "export", str(mine.root / "model.edgewise")
-    assert CliRunner().invoke(main, ["train", str(export / "train"), "-o", model]).exit_code == 0
+@pytest.mark.parametrize("method", ["strong", "strong+net"])
+def test_strong_is_what_train_trains(mine, method):
+    export, model = mine.root / "export", str(mine.root / f"{method}.edgewise")
+    options = ["-o", model, *["--network", str(mine.root / "tiny.onnx")] * (method != "strong")]
+    assert CliRunner().invoke(main, ["train", str(export / "train"), *options]).exit_code == 0
     said = CliRunner().invoke(main, ["predict", model, str(export / "valid")]).stdout
     rows = json.loads((mine.results / "work/categorization/export.json").read_text())
-    (row,) = (row for row in rows if row["descriptor"] == "strong")
+    (row,) = (row for row in rows if row["descriptor"] == method)
     labels = [label.lstrip("'") for label in pd.read_csv(io.StringIO(said), dtype=str)["label"]]
     assert labels == [CLASSES[label] for label in row["predicted"]]
 

@@ -7,9 +7,11 @@ import yaml
 from PIL import Image
 from snakemake.utils import update_config
 
+from edgewise.classification.recipes import ABLATIONS
 from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.reproduction.planning.checks import check_plan
+from edgewise.reproduction.planning.methods import check_methods
 from edgewise.reproduction.planning.plan import Plan
 from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
 from edgewise.runtime.fingerprint import _parse
@@ -63,6 +65,11 @@ def photos(tmp_path, monkeypatch):
         ("{categorization: {datasets: {caltech101: photos}, images: photos}}", "share a table"),
         ("{categorization: {methods: [HOG]}}", "no descriptor 'HOG'. Did you mean hog"),
         ("{categorization: {methods: [strong+hog]}}", "strong is a whole classifier"),
+        ("{categorization: {methods: [strong-gray]}}", "Did you mean strong-grey"),
+        (
+            "{descriptors: {n: no.onnx}, categorization: {methods: strong+n}}",
+            "descriptor n .*no.onnx",
+        ),
         ("{categorization: {methods: [hog+hog]}}", "names a descriptor twice"),
         ("{descriptors: {hog: 'a:b'}}", "hog is a built-in name"),
         ("{descriptors: {a: mine.py}}", 'descriptors must be .* "module:function"'),
@@ -143,3 +150,10 @@ def test_a_descriptors_code_includes_its_local_imports():
 def test_the_logs_need_no_unix_only_module():
     code = "import sys; sys.modules['resource'] = None; import edgewise.reproduction.logs"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_config_of_the_eight_sets_names_known_methods():
+    config = validated(yaml.safe_load((ROOT / "config/eight-sets.yaml").read_text()))
+    methods = config["categorization"]["methods"]
+    check_methods(methods, {})
+    assert set(ABLATIONS) < set(methods)

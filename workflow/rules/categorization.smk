@@ -4,6 +4,14 @@ def classify_inputs(wildcards):
     return images_of(wildcards.name) | {"matrices": matrices}
 
 
+def own_parts(wildcards):
+    return {part: own_settings(part) for part in wildcards.method.split("+") if part in plan.own}
+
+
+def training_code(wildcards, script=script_file("train_recipe.py")):
+    return code_of(script, *(entry.module for entry in REGISTRY.values()))
+
+
 rule categorization:
     """Compare the methods on each data set."""
     input:
@@ -53,9 +61,7 @@ rule classify:
             "C": sorted(plan.values("categorization.C")),
             "protocol": plan.protocol(),
         },
-        own=lambda wildcards: {
-            part: own_settings(part) for part in wildcards.method.split("+") if part in plan.own
-        },
+        own=own_parts,
         cache=lambda wildcards, output: CACHE,
         code=code("classify.py"),
     script:
@@ -82,9 +88,8 @@ rule train_recipe:
         runtime=240,
     params:
         settings={"protocol": plan.protocol()},
-        code=lambda wildcards, script=script_file("train_recipe.py"): code_of(
-            script, *(entry.module for entry in REGISTRY.values())
-        ),
+        own=own_parts,
+        code=training_code,
     script:
         "../scripts/train_recipe.py"
 

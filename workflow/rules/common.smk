@@ -12,7 +12,7 @@ from edgewise.reproduction.logs import read_failure
 from edgewise.reproduction.planning import WORKFLOW
 from edgewise.reproduction.planning.checks import check_plan
 from edgewise.reproduction.planning.interpreter import make_interpreter_shell_safe
-from edgewise.reproduction.planning.methods import RECIPES, plain_name
+from edgewise.reproduction.planning.methods import is_recipe, plain_name
 from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
 from edgewise.reproduction.planning.records import keep_records
 from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
@@ -48,6 +48,7 @@ CONDA = "../../envs/edgewise.yaml"
 STAMP = "DEMO DATA: NOT THE PAPERS' RESULTS" if plan.is_demo() else ""
 
 CAPTIONS = WORKFLOW / "report"
+RECIPES = list(filter(is_recipe, plan.compared()))
 FIRST = next(iter(plan.class_sets))
 SPLITS_PER_JOB = 5  # Starting a job costs half as much as a split of Caltech-101.
 SHARDS = range(config["shards"])
@@ -137,7 +138,7 @@ def boosting_files(method):
 def result_files(experiment, methods, name=FIRST):
     if experiment == "faces":
         return [file for method in methods for file in boosting_files(method)]
-    folders = {WORK / f"categorization/{name}/{m}": m in RECIPES for m in methods}
+    folders = {WORK / f"categorization/{name}/{m}": is_recipe(m) for m in methods}
     return [
         folder / f"splits-{splits}.json"
         for folder, slow in folders.items()

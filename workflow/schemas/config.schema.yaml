@@ -39,10 +39,10 @@ properties:
   descriptors:
     type: object
     propertyNames: &name {pattern: '^\w[\w-]*$'}
-    additionalProperties: {type: string, pattern: '^\w+(\.\w+)*:\w+$'}
+    additionalProperties: {type: string, pattern: '^\w+(\.\w+)*:\w+$|.\.(onnx|ONNX)$'}
     description: >-
       names of letters, digits, _ and -, each with its "module:function", as in {lbp: "mine:make"}
-      for the function make in mine.py
+      for the function make in mine.py, or with a network's .onnx file
 
   library:
     type: object

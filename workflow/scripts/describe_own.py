@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 
 from edgewise.descriptors.describing import describe_all
-from edgewise.descriptors.user import UserDescriptor
 from edgewise.reproduction.datasets.index import ImageIndex
+from edgewise.reproduction.experiments.own_descriptors import unfitted
 from edgewise.reproduction.logs import logged
 
 with logged(snakemake.log[0]):
@@ -13,7 +13,7 @@ with logged(snakemake.log[0]):
     rows = np.empty((0, 0), np.float32)
     if not traits["learns"]:
         name, source, _ = snakemake.params.settings.values()
-        descriptor = UserDescriptor(name, source, traits["size"])
+        descriptor = unfitted(name, source, traits["size"])
         index, cache = ImageIndex.load(snakemake.input.index_file), Path(snakemake.params.cache)
         paths = index.shard(int(snakemake.wildcards.shard), snakemake.params.shards)
         rows = describe_all([descriptor], paths, scale=index.scale, cache=cache)

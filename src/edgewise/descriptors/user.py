@@ -1,4 +1,4 @@
-"""A user's scikit-learn transformer, named as "module:function", as a descriptor."""
+"""Users' own descriptors: a scikit-learn transformer named as "module:function", or a network."""
 
 import hashlib
 import io
@@ -15,10 +15,18 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse
 
+from edgewise.descriptors.network import NetworkDescriptor
 from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.io.images import read_image
 from edgewise.io.intensity import IntensityScale
+
+
+def load_network(name: str, source: str) -> NetworkDescriptor:
+    try:
+        return NetworkDescriptor.load(Path(source).expanduser())
+    except InputError as error:
+        raise InputError(f"The descriptor {name}: {error}") from None
 
 
 class UserDescriptor:

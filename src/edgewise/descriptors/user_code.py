@@ -1,5 +1,6 @@
 """Tell when a user's descriptor was edited, without running its code."""
 
+import hashlib
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
@@ -10,12 +11,19 @@ from edgewise.errors import InputError
 from edgewise.runtime.fingerprint import code_digest
 
 
+def is_network(source: str) -> bool:
+    return source.lower().endswith(".onnx")
+
+
 @cache
 def own_code(name: str, source: str) -> str:
-    """A digest of the module in "module:function", and of its imports from the working folder."""
+    """A digest of a network's file, or of "module:function"'s module and its local imports."""
     module, here = source.split(":")[0], [str(Path.cwd())]
     top = module.split(".")[0]
     try:
+        if is_network(source):
+            with Path(source).expanduser().open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:16]
         if PathFinder.find_spec(top, here):
             finder = ModuleFinder(here)
             finder.run_script(_local_file(module))
@@ -26,7 +34,7 @@ def own_code(name: str, source: str) -> str:
             raise ModuleNotFoundError(f"no module named {module!r} is in {here[0]} or installed")
         return code_digest(*(Path(file) for file in files if str(file).endswith(".py")))
     except (ImportError, OSError, SyntaxError) as error:
-        raise InputError(f"The descriptor {name} ({source}) cannot be imported: {error}") from None
+        raise InputError(f"The descriptor {name} ({source}) cannot be loaded: {error}") from None
 
 
 def _local_file(module: str) -> str:

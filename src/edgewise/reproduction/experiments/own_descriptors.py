@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from edgewise.descriptors.contract import Descriptor
 from edgewise.descriptors.describing import describe_all
-from edgewise.descriptors.user import UserDescriptor
+from edgewise.descriptors.user import UserDescriptor, load_network
+from edgewise.descriptors.user_code import is_network
 from edgewise.errors import InputError
 from edgewise.io.images import read_image
 from edgewise.reproduction.datasets.index import ImageIndex
@@ -23,6 +25,8 @@ TRIED_IMAGES = 8
 
 def try_descriptor(name: str, source: str, protocol: Protocol, cache: Path) -> dict[str, Any]:
     """Meet its faults on a few images, and find its `size` and whether it `learns`."""
+    if is_network(source):
+        return {"size": load_network(name, source).size, "learns": False}
     index, train = protocol.index, protocol.first(largest=False).train
     descriptor = _fitted(name, source, index, train)
     sample = index.paths_of(train[:: -(-len(train) // TRIED_IMAGES)])
@@ -33,6 +37,11 @@ def try_descriptor(name: str, source: str, protocol: Protocol, cache: Path) -> d
             UserDescriptor(name, source).measure(_first_image(index, train))
             learns = False
     return {"size": descriptor.size, "learns": learns}
+
+
+def unfitted(name: str, source: str, size: int) -> Descriptor:
+    """A descriptor that learns nothing."""
+    return load_network(name, source) if is_network(source) else UserDescriptor(name, source, size)
 
 
 def learning_block(name: str, source: str, index: ImageIndex, cache: Path) -> Block:

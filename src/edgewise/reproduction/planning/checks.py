@@ -7,7 +7,7 @@ from pathlib import Path
 from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.reproduction.datasets.catalogue import DATASETS
-from edgewise.reproduction.planning.methods import RECIPES, check_methods
+from edgewise.reproduction.planning.methods import check_methods, is_recipe
 from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
 from edgewise.reproduction.planning.triggers import listed
 from edgewise.reproduction.report.contents import CONTENTS, CONTROL_TABLES, OTHER_TABLES
@@ -20,7 +20,7 @@ _DATASETS = {"general": "bsds500", "classes": "caltech101"}
 
 def check_plan(plan: Plan) -> None:
     check_methods(plan.values("categorization.methods"), plan.own)
-    for name in set(plan.descriptors()) & set(plan.own):
+    for name in set("+".join(plan.compared()).split("+")) & set(plan.own):
         own_code(name, plan.own[name])
     _check_names(plan)
     for role, key in _keys(plan).items():
@@ -103,9 +103,9 @@ def _check_classes(plan: Plan, role: str, key: str) -> None:
         if index.fixed_train is None:
             sizes = Counter(index.classes[label] for label in index.labels)
             _check_sizes(plan, "categorization.train_per_class", sizes)
-            recipes = set(plan.compared()) & set(RECIPES)
+            recipes = list(filter(is_recipe, plan.compared()))
             if recipes and 1 in plan.values("categorization.train_per_class"):
-                raise InputError(f"{min(recipes)} needs a train_per_class of 2 or more.")
+                raise InputError(f"{recipes[0]} needs a train_per_class of 2 or more.")
     except InputError as error:
         raise InputError(f"{key}: {error}") from None
 

@@ -9,7 +9,7 @@ from typing import Any
 from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.experiments.published import IMAGES_KEY, departures
 from edgewise.reproduction.planning import WORKFLOW
-from edgewise.reproduction.planning.methods import PAPER, RECIPES, plain_name
+from edgewise.reproduction.planning.methods import PAPER, is_recipe, plain_name
 from edgewise.reproduction.planning.schema import Config
 from edgewise.reproduction.records import Records
 from edgewise.reproduction.report.contents import CONTENTS
@@ -32,7 +32,7 @@ class Plan:
         self.results = Path(config["results"]).expanduser()
         patches = config["faces"]["patches"]
         self.own: dict[str, str] = config["descriptors"]
-        """Users' descriptors, each as "module:function"."""
+        """Users' descriptors, each as "module:function" or an ONNX file."""
         self.class_sets = _class_sets(config["categorization"])
         """The data sets of categorization, by name. The first serves where only one can."""
         self.sources: dict[str, str] = {
@@ -209,9 +209,9 @@ class Plan:
         return [self.variant(method, change) for method in self.values("categorization.methods")]
 
     def descriptors(self) -> list[str]:
-        """Those that the compared methods are made of."""
-        parts = (part for method in self.compared() for part in method.split("+"))
-        return [part for part in dict.fromkeys(parts) if part not in RECIPES]
+        """Those whose stored rows the compared methods are made of."""
+        sums = (method for method in self.compared() if not is_recipe(method))
+        return list(dict.fromkeys(part for method in sums for part in method.split("+")))
 
     def uses_hoc(self) -> bool:
         return "hoc" in map(plain_name, self.descriptors())
