@@ -32,6 +32,7 @@ from edgewise.reproduction.experiments.verdicts import (
 COLUMNS = ["paper", "claim", "theirs", "ours", "low", "high", "p_value", "verdict", "general"]
 DETAILS = ["key", "rank", "splits", "general_low", "general_high", "source", "counterpart", "note"]
 ABOUT = 0.05  # The share by which a count may miss an "about".
+KERNEL_GAIN = Gain(8, 12)  # "Around 10 percent better".
 Departures = Mapping[str, Sequence[str]]
 
 
@@ -135,7 +136,9 @@ def cof_claims(rows: pd.DataFrame, departures: Departures) -> Iterator[dict[str,
             for protocol, ratio in ratios.items()
         }
         verdicts = {protocol: judgement.verdict for protocol, judgement in general.items()}
-        verdict = despite_leaks(*(verdicts.get(name) for name in ("paper", "grouped", "official")))
+        verdict = despite_leaks(
+            verdicts["paper"], verdicts.get("grouped"), verdicts.get("official")
+        )
         decisive = general.get("grouped", general["paper"])._replace(verdict=verdict)
         in_table = rate in CBCL_ERRORS
         claim = Claim(
@@ -213,7 +216,7 @@ def _kernel_claim(
     name: str, gains: Mapping[str, pd.Series], ratio: float, size: int, departures: Departures
 ) -> dict[str, Any]:
     """The paper does not say how it ran its linear machines, so all readings of it must agree."""
-    rule, shown = Gain(8, 12), "plain" if "plain" in gains else "ours"
+    rule, shown = KERNEL_GAIN, "plain" if "plain" in gains else "ours"
     ours = {key: rule.reproduced(values, SPLITS["HoC"]) for key, values in gains.items()}
     general = {key: rule.general(values, ratio) for key, values in gains.items()}
     found = _found(rule, len(gains[shown]), ours[shown], general[shown])

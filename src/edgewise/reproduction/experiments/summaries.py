@@ -43,8 +43,9 @@ def mean_and_spread(values: pd.Series) -> str:
 
 
 def with_interval(estimate: float, low: float, high: float, unit: str = "") -> str:
-    """To one decimal, or two if an end of the interval would otherwise read as zero."""
-    digits = 2 if min(abs(low), abs(high)) < 0.05 or high - low < 0.2 else 1
+    """To one decimal, or more if an end of the interval would otherwise read as zero."""
+    nearest = min(abs(low), abs(high))
+    digits = 3 if 0 < nearest < 0.005 else 2 if nearest < 0.05 or high - low < 0.2 else 1
     interval = "" if pd.isna(low) else f" ({low:.{digits}f} to {high:.{digits}f})"
     return f"{estimate:.{digits}f}{unit}{interval}".replace("-", "\N{MINUS SIGN}")
 

@@ -42,8 +42,8 @@ def _draw_rows(axes: Axes, rows: pd.DataFrame) -> None:
         axes.plot(theirs, [place - 0.18] * len(theirs), "-D", color=COLOURS[1], ms=3.2, label=label)
     reach = [rows["ours"] - rows["low"], rows["high"] - rows["ours"]]
     places = [place + 0.12 for place in range(len(rows))]
-    style = {"fmt": "o", "color": COLOURS[0], "ms": 3.5, "lw": 1.2}
-    axes.errorbar(rows["ours"], places, xerr=reach, label="Ours, with 95% interval", **style)
+    label = "Ours, with 95% interval"
+    axes.errorbar(rows["ours"], places, xerr=reach, fmt="o", color=COLOURS[0], ms=3.5, label=label)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.set_yticks(range(len(rows)), map(_label, rows["key"]))
     verdicts = axes.secondary_yaxis("right")

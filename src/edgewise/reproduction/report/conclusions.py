@@ -69,7 +69,7 @@ def conclusions(
         tested = (ranks["main"]["verdict"] != NOT_TESTED).any()
         findings = [evidence[paper]] if tested and paper in evidence else []
         if tested and paper == "HoC" and accuracy is not None:
-            findings.insert(0, _kernel_finding(accuracy))
+            findings = [*_stronger_hoc(rows), _kernel_finding(accuracy), *findings]
         yield Conclusion(
             paper,
             tested,
@@ -101,6 +101,16 @@ def _tally(verdicts: pd.Series) -> str:
         for name, word in (words | {NOT_TESTED: NOT_TESTED}).items()
         if name in counts
     )
+
+
+def _stronger_hoc(rows: pd.DataFrame) -> Iterator[str]:
+    """Why the gain of both over HoC falls short, if it is only that our HoC is the stronger."""
+    claims = rows.set_index(rows["key"].str.rpartition(":")[0])
+    hoc, both = (claims.loc[f"level:accuracy:{name}"] for name in ("hoc", "hoc+hog"))
+    gain = claims[claims["rank"] == "main"].loc["gain:accuracy:hoc+hog-hoc"]
+    if (gain["verdict"], hoc["verdict"]) == (FAILS, EXCEEDED) and both["verdict"] != FAILS:
+        lead = hoc["ours"] - float(hoc["theirs"])
+        yield f"Our HoC is {lead:.1f} points above the paper's, which leaves less to gain."
 
 
 def _kernel_finding(rows: pd.DataFrame) -> str:

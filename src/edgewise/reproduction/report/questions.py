@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from edgewise.reproduction.experiments.claims import KERNEL_GAIN
 from edgewise.reproduction.experiments.published import NAMES
 from edgewise.reproduction.experiments.summaries import with_interval
 from edgewise.reproduction.experiments.verdicts import FAILS, HOLDS, MARGIN, NOT_TESTED
@@ -119,11 +120,11 @@ def _library_answer(rows: pd.DataFrame) -> str:
 def _linear_answer(rows: pd.DataFrame) -> str:
     hog = rows[rows["measure"] == "hog"]
     ours, plain = _row(hog, baseline="ours"), _row(hog, baseline="plain")
-    reaching = hog["baseline"][hog["high"] >= 8].map(_LABELS)
+    reaching = hog["baseline"][hog["high"] >= KERNEL_GAIN.least].map(_LABELS)
     verdict = (
         f"The paper's figure of about 10 is within reach of: {'; '.join(reaching)}."
         if len(reaching)
-        else "No baseline tried here comes near the paper's 10, so its cause stays unknown."
+        else "No baseline tried here gives the paper's 10, so the rest of the gap is unexplained."
     )
     return (
         f"For HOG it gains {with_interval(*ours[['estimate', 'low', 'high']])} points over our "
