@@ -1,14 +1,10 @@
 """A file or an array becomes an 8-bit image, here and nowhere else."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image
 
-from edgewise.errors import InputError
-from edgewise.io.batches import check_images
 from edgewise.io.decoding import FORMATS as FORMATS
 from edgewise.io.decoding import ImageLike as ImageLike
 from edgewise.io.decoding import checked_size as checked_size
@@ -105,13 +101,3 @@ def _on_plain_ground(pixels: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     level = 255 if 2 * sum(visible[112:145]) > sum(visible) else 128
     ground = Image.fromarray(np.full_like(pixels, level))
     return np.asarray(Image.composite(image, ground, mask))
-
-
-@contextmanager
-def all_faults_named(images: Sequence[ImageLike], threads: int = 1) -> Iterator[None]:
-    """If the block stops at an image that cannot be read, name them all and not just the first."""
-    try:
-        yield
-    except InputError:
-        check_images(images, threads)
-        raise
