@@ -53,7 +53,8 @@ extended:
   copies: null
 
 detection:
-  data: uiuc
+  data: uiuc # or anything that `edgewise train-detector` reads
+  datasets: {} # several by name, as in {cells: data/bccd}
   rounds: null
 
 evidence:

@@ -89,7 +89,7 @@ def test_a_fixed_split_names_its_copies_and_keeps_its_sides_when_a_file_is_skipp
     ((_, _, train, test),) = protocol.trials(range(10))
     sides = [[path.parts[-3] for path in protocol.index.paths_of(n)] for n in (train, test)]
     assert sides == [["train"] * 7, ["test"] * 4]
-    assert "1 of its test images" in protocol.notes(range(1))[-1]
+    assert "flatter the accuracy: 1," in protocol.notes(range(1))[-1]
 
 
 def test_an_unwritable_cache_blames_no_image(tmp_path):

@@ -77,6 +77,9 @@ def photos(tmp_path, monkeypatch):
             "{descriptors: {lbp: 'absent:make'}, categorization: {methods: lbp}}",
             "descriptor lbp .* no module named 'absent'",
         ),
+        ("{detection: {datasets: {a: nowhere}}}", "detection.datasets.a: there is no folder"),
+        ("{detection: {data: photos, datasets: {Own: photos}}}", "the name own is taken"),
+        ("{detection: {data: cbcl}}", "detection.data cannot be"),
         ("{faces: {patches: {positives: photos}}}", "faces.patches must be"),
         ("{faces: {train_positives: 2901}}", "faces.train_positives of 2901"),
     ],
@@ -129,6 +132,15 @@ def test_data_sets_keep_their_order_and_name_their_results():
         "accuracy_z",
         "confusion_z",
     ]
+
+
+def test_own_boxes_run_alone_unless_uiuc_is_named():
+    plan = plan_for("{detection: {datasets: {cells: photos}}}")
+    assert plan.experiments() == ["detection"]
+    files = plan.tables("detection") + plan.figures("detection")
+    assert [file.stem for file in files] == ["detection_cells", "curves_cells", "samples_cells"]
+    plan = plan_for("{detection: {data: photos, datasets: {cars: uiuc}}}")
+    assert [file.stem for file in plan.tables("detection")] == ["uiuc", "detection_own"]
 
 
 def test_a_key_given_twice_is_refused():

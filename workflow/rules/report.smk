@@ -1,3 +1,5 @@
+from edgewise.reproduction.planning.sections import sections
+
 PAPERS = {"categorization": "hoc", "faces": "cof"}
 
 
@@ -36,7 +38,7 @@ def report_inputs(wildcards):
             data.append(WORK / "index/general.json")
     if {"faces", "extended"} & set(experiments):
         data.append(PATCHES)
-    if "detection" in experiments:
+    if "detection" in experiments and plan.runs_uiuc:
         data.append(WORK / "index/vehicles.json")
     return {
         **opening,
@@ -119,7 +121,7 @@ rule report:
             "stamp": STAMP,
         },
         template=lambda wildcards: (PACKAGE / "reproduction/report/page.html").read_text("utf-8"),
-        sections=lambda wildcards: plan.sections(reported()),
+        sections=lambda wildcards: sections(plan, reported()),
         code=code("report.py"),
     script:
         "../scripts/report.py"

@@ -85,7 +85,7 @@ properties:
     additionalProperties: false
     properties:
       images: *path
-      datasets:
+      datasets: &datasets
         type: object
         propertyNames: *name
         additionalProperties: *path
@@ -148,7 +148,8 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      data: {enum: [uiuc, demo-uiuc], description: uiuc or demo-uiuc}
+      data: *path
+      datasets: *datasets
       rounds: *rounds
 
   evidence:

@@ -84,8 +84,8 @@ class Protocol:
                 and (copies := test[np.isin(index.groups[test], index.groups[train])]).size
             ):
                 notes.append(
-                    f"{len(copies):,} of its test images, such as {index.paths[copies[0]]}, are "
-                    "near copies of training images, which flatters the accuracy."
+                    "Test images that are near copies of training images, and so flatter the "
+                    f"accuracy: {len(copies):,}, such as {index.paths[copies[0]]}."
                 )
         elif index.groups is not None and (groups := len(set(index.groups))) < len(index.groups):
             most = max(self.train_sizes)

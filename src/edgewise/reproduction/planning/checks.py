@@ -8,7 +8,7 @@ from edgewise.descriptors.user_code import own_code
 from edgewise.errors import InputError
 from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.planning.methods import check_methods, is_recipe
-from edgewise.reproduction.planning.plan import USUAL_NAME, Plan
+from edgewise.reproduction.planning.plan import OWN_BOXES, USUAL_NAME, Plan
 from edgewise.reproduction.planning.triggers import listed
 from edgewise.reproduction.report.contents import CONTENTS, CONTROL_TABLES, OTHER_TABLES
 
@@ -23,6 +23,7 @@ def check_plan(plan: Plan) -> None:
     for name in set("+".join(plan.compared()).split("+")) & set(plan.own):
         own_code(name, plan.own[name])
     _check_names(plan)
+    _check_box_sets(plan)
     for role, key in _keys(plan).items():
         if name := plan.dataset(role):
             if name.removeprefix("demo-") != _DATASETS.get(role.split("-")[0]):
@@ -66,15 +67,28 @@ def _check_names(plan: Plan) -> None:
     taken |= {"comparison", "differences", "method", "kernel", "mean", "all"}
     for name in plan.class_sets:
         if name.lower() in taken or re.fullmatch(
-            "sweep_.*|.*_(extended|predictions|roc)", name.lower()
+            "(sweep|detection)_.*|.*_(extended|predictions|roc)", name.lower()
         ):
             raise InputError(f"categorization.datasets: the name {name} is taken. Choose another.")
         taken.add(name.lower())  # Some file systems ignore case.
 
 
+def _check_box_sets(plan: Plan) -> None:
+    single, named = plan.config["detection"]["data"], plan.config["detection"]["datasets"]
+    names = [name.lower() for name in [OWN_BOXES] * (single not in DATASETS) + list(named)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"detection.datasets: the name {twice[0]} is taken. Choose another.")
+    keys = {"data": single} | {f"datasets.{name}": source for name, source in named.items()}
+    for key, source in keys.items():
+        if source not in DATASETS:
+            _check_folder(plan, Path(source).expanduser(), f"detection.{key}")
+        elif source.removeprefix("demo-") != "uiuc":
+            raise InputError(f"detection.{key} cannot be {source}. For a folder, say ./{source}")
+
+
 def _check_folder(plan: Plan, folder: Path, key: str) -> None:
     if not folder.exists():
-        raise InputError(f"{key}: there is no folder {folder}.")
+        raise InputError(f"{key}: there is no folder or file {folder}.")
     ours = [plan.results, Path(".snakemake")]
     ours += [plan.resources / name for name in ("archives", "cache", "datasets")]
     theirs = folder.resolve()

@@ -1,14 +1,12 @@
 """From the config to the things that jobs are named after: sources, variants and sweeps."""
 
 import re
-from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from edgewise.reproduction.datasets.catalogue import DATASETS
 from edgewise.reproduction.experiments.published import IMAGES_KEY, departures
-from edgewise.reproduction.planning import WORKFLOW
 from edgewise.reproduction.planning.methods import PAPER, is_recipe, plain_name
 from edgewise.reproduction.planning.schema import Config
 from edgewise.reproduction.records import Records
@@ -17,6 +15,8 @@ from edgewise.runtime.fingerprint import PACKAGE
 
 USUAL_NAME = "caltech101"
 """What the results of `categorization.images` are named, whatever images those are."""
+OWN_BOXES = "own"
+"""The same for a path in `detection.data`."""
 
 # The settings that take a list of values, by experiment, in the order of a variant's name.
 SWEEPS = {
@@ -33,12 +33,17 @@ class Plan:
         patches = config["faces"]["patches"]
         self.own: dict[str, str] = config["descriptors"]
         """Users' descriptors, each as "module:function" or an ONNX file."""
-        self.class_sets = _class_sets(config["categorization"])
+        self.class_sets = _named_sets(config["categorization"], "images", USUAL_NAME)
         """The data sets of categorization, by name. The first serves where only one can."""
+        boxed = _named_sets(config["detection"], "data", OWN_BOXES)
+        self.box_sets = {name: path for name, path in boxed.items() if path not in DATASETS}
+        """Users' data sets for detection, by name."""
+        public = [source for source in boxed.values() if source in DATASETS]
+        self.runs_uiuc = bool(public)
         self.sources: dict[str, str] = {
             "general": config["library"]["images"],
             **{f"classes-{name}": source for name, source in self.class_sets.items()},
-            "vehicles": config["detection"]["data"],
+            "vehicles": public[0] if public else "uiuc",
             **(patches if isinstance(patches, dict) else {"patches": patches}),
         }
         """For each role that images play, a data set's name or the user's folder."""
@@ -77,8 +82,9 @@ class Plan:
         brought = {
             "categorization": self.compares() or not self.has_public_classes(),
             "faces": not self.dataset("patches"),
+            "detection": bool(self.box_sets),
         }
-        return [name for name in brought if brought[name]] or list(brought)
+        return [name for name in brought if brought[name]] or ["categorization", "faces"]
 
     def compares(self) -> bool:
         """Whether categorization goes beyond the paper's three methods on one data set."""
@@ -98,15 +104,14 @@ class Plan:
         if self.config["experiments"] == "auto":
             tables = self.results / "tables"
             made = [*Records(self.results).listed(tables), *(f.name for f in tables.glob("*"))]
-            last = {name: self._for_each_set(CONTENTS[name].tables)[-1] for name in CONTENTS}
-            before = {name for name in CONTENTS if f"{last[name]}.csv" in made}
+            before = {name for name in CONTENTS if f"{self._main_tables(name)[-1]}.csv" in made}
             asked |= before if self.allows_evidence() else before - {"evidence"}
         if "evidence" in asked:
             asked |= {"categorization", "faces"}
         return [name for name in CONTENTS if name in asked]
 
     def tables(self, experiment: str) -> list[Path]:
-        names = self._for_each_set(CONTENTS[experiment].tables)
+        names = self._main_tables(experiment)
         if experiment == "categorization" and self.compares():
             names = ["comparison", "differences", *names]
         names += [f"sweep_{key}" for key in self.swept(experiment)]
@@ -118,38 +123,21 @@ class Plan:
             each = ("accuracy", "confusion")
             names = [name for name in names if name not in each and self.uses_hoc()]
             names += [kind + figure_suffix(name) for name in self.class_sets for kind in each]
+        if experiment == "detection":
+            names = names if self.runs_uiuc else []
+            names += [f"{kind}_{name}" for name in self.box_sets for kind in ("curves", "samples")]
         names += [f"sweep_{key}" for key in self.swept(experiment)]
         return [self.results / "figures" / f"{name}.png" for name in names]
 
-    def _for_each_set(self, tables: Iterable[str]) -> list[str]:
+    def _main_tables(self, experiment: str) -> list[str]:
+        tables = CONTENTS[experiment].tables
+        if experiment == "detection":
+            return [*tables * self.runs_uiuc, *(f"detection_{name}" for name in self.box_sets)]
         return [
             table.replace(USUAL_NAME, name)
             for table in tables
             for name in (self.class_sets if table.startswith(USUAL_NAME) else [USUAL_NAME])
         ]
-
-    def sections(self, experiments: list[str]) -> dict[str, list[tuple[str, str]]]:
-        """The report's titles, each with its files in the results folder and their captions."""
-        files, sweeps = {}, []
-        for name in experiments:
-            found = [*self.figures(name), *self.tables(name)]
-            sweeps += [file for file in found if file.stem.startswith("sweep_")]
-            found.sort(key=lambda file: file.stem not in ("comparison", "differences"))
-            files[CONTENTS[name].title] = [file for file in found if file not in sweeps]
-        files["Sweeps"] = sorted(sweeps, key=lambda file: file.stem)
-        return {
-            title: [(f"{file.parent.name}/{file.name}", self._caption(file)) for file in found]
-            for title, found in files.items()
-            if found
-        }
-
-    def _caption(self, file: Path) -> str:
-        """The name of a table's or figure's caption in workflow/report/."""
-        stem, suffix = file.stem, "_table" if file.suffix == ".csv" else ""
-        if suffix and {stem, stem.removesuffix("_extended")} & set(self.class_sets):
-            return USUAL_NAME + suffix
-        has_own = (WORKFLOW / "report" / f"{stem}{suffix}.rst").exists()
-        return (stem if has_own else stem.split("_")[0]) + suffix
 
     def shipped(self, name: str) -> Path:
         return PACKAGE / "hoc" / "data" / f"{name}.edgewise"
@@ -289,8 +277,7 @@ def figure_suffix(name: str) -> str:
     return "" if name == USUAL_NAME else f"_{name}"
 
 
-def _class_sets(section: Config) -> dict[str, str]:
-    images, named = section["images"], section["datasets"]
-    if not named or images not in DATASETS:
-        return {USUAL_NAME: images} | named
-    return named
+def _named_sets(section: Config, key: str, name: str) -> dict[str, str]:
+    """A section's `datasets`. Its single one joins them, unless that is only the default."""
+    single, named = section[key], section["datasets"]
+    return named if named and single in DATASETS else {name: single} | named

@@ -38,10 +38,10 @@ def listed(plan: Plan, role: str) -> "ImageIndex":
 def listing(plan: Plan, role: str) -> str:
     """Changes when an image below the role's folder is added, removed, renamed or written to."""
     if plan.dataset(role):
-        return _digest(_changed_since_unpacking(plan.folder(role)))
+        return digest_of(_changed_since_unpacking(plan.folder(role)))
     index = listed(plan, role)
     # Labels can come from a file, such as an export's _classes.csv.
-    return _digest(index.paths, repr((index.labels.tolist(), index.classes, index.fixed_train)))
+    return digest_of(index.paths, repr((index.labels.tolist(), index.classes, index.fixed_train)))
 
 
 def _changed_since_unpacking(folder: Path) -> list[str]:
@@ -60,7 +60,8 @@ def _changed_since_unpacking(folder: Path) -> list[str]:
     return [] if untouched else sorted(paths)
 
 
-def _digest(paths: Iterable[str | Path], besides: str = "") -> str:
+def digest_of(paths: Iterable[str | Path], besides: str = "") -> str:
+    """Changes when one of these files is renamed or written to."""
     digest = hashlib.sha256(besides.encode())
     for path in paths:
         digest.update(os.fsencode(path))
