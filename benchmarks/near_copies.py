@@ -1,19 +1,20 @@
 """How well near copies are found, how that scales, and how often the accuracy interval is right.
 
 python -m benchmarks.near_copies recall FOLDER...
+python -m benchmarks.near_copies chance FOLDER...
 python -m benchmarks.near_copies scale IMAGES
 python -m benchmarks.near_copies coverage
 """
 
-import resource
 import time
+import tracemalloc
 from pathlib import Path
 
 import click
 import numpy as np
 from PIL import Image
 
-from edgewise import read_image
+from edgewise import ImageClassifier, read_image
 from edgewise.evaluation.cross_validation import held_out_decisions
 from edgewise.evaluation.groups import find_groups, near_copies, signature, sketches
 from edgewise.evaluation.metrics import accuracy_interval
@@ -33,8 +34,7 @@ def recall(folders: list[Path], images: int) -> None:
     _row(*["---"] * (len(KINDS) + 4))
     for folder in folders:
         rng = np.random.default_rng(1)
-        paths = rng.permutation(sorted(filter(is_image, folder.rglob("*.*"))))[:images]
-        pictures, labels = [_reduced(path) for path in paths], [path.parent.name for path in paths]
+        pictures, labels = _drawn(folder, images, 240, rng)
         plain = np.stack([signature(picture) for picture in pictures])
         groups, half = find_groups(plain, labels), len(plain) // 2
         stored, joined, named = sketches(plain[:half], groups[:half]), [], []
@@ -49,9 +49,27 @@ def recall(folders: list[Path], images: int) -> None:
 
 
 @main.command()
+@click.argument("folders", nargs=-1, type=click.Path(exists=True, path_type=Path))
+def chance(folders: list[Path]) -> None:
+    """What training reports for 40 images in two random classes, each with one copy."""
+    _row("Set", *[kind.__name__ for kind in KINDS], "Intervals that hold 50")
+    _row(*["---"] * (len(KINDS) + 2))
+    for folder in folders:
+        rng, accuracies, covered = np.random.default_rng(1), [], 0
+        pictures, _ = _drawn(folder, 40, 96, rng)
+        for kind in KINDS:
+            copies = [copy_of(picture, kind, rng) for picture in pictures]
+            labels = np.tile(rng.permutation(len(pictures)) % 2, 2)
+            model = ImageClassifier(n_jobs=1).fit(pictures + copies, labels)
+            accuracies.append(f"{100 * model.validation_accuracy_:.0f}")
+            covered += model.validation_interval_[0] <= 0.5 <= model.validation_interval_[1]
+        _row(folder.name, *accuracies, f"{covered} of {len(KINDS)}")
+
+
+@main.command()
 @click.argument("images", type=int)
 def scale(images: int) -> None:
-    """CPU time and peak memory on made-up images, a tenth of them mixed copies. Linux only."""
+    """CPU time and peak memory on made-up images, a tenth of them mixed copies."""
     rng, copies = np.random.default_rng(0), images // 10
     pictures = (scenery(1, (48, 48), seed)[0] for seed in range(images - copies))
     rows = np.stack([signature(picture) for picture in pictures])
@@ -59,9 +77,12 @@ def scale(images: int) -> None:
     rows = np.vstack([rows, [signature(copy_of(picture, mixed, rng)) for picture in sources]])
     start = time.process_time()
     groups = find_groups(rows)
+    seconds = time.process_time() - start
+    tracemalloc.start()  # It slows allocation, so it gets a run of its own.
+    find_groups(rows)
     click.echo(
-        f"{1000 * (time.process_time() - start) / images:.2f} CPU ms an image, "
-        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at most, "
+        f"{1000 * seconds / images:.2f} CPU ms an image, "
+        f"{tracemalloc.get_traced_memory()[1] / images / 1000:.1f} kB an image, "
         f"{np.mean(groups[:copies] == groups[-copies:]):.0%} of copies found, "
         f"{images - copies - len(set(groups[:-copies]))} wrong merges"
     )
@@ -91,10 +112,13 @@ def coverage(runs: int) -> None:
         _row(", ".join(map(str, sizes)), f"up to {most}", features, *shares)
 
 
-def _reduced(path: Path) -> np.ndarray:
-    image = Image.fromarray(read_image(path, colour=True))
-    image.thumbnail((240, 240))  # Making the copies is the slow part.
-    return np.asarray(image)
+def _drawn(folder: Path, count: int, side: int, rng: np.random.Generator) -> tuple[list, list]:
+    """Some of a folder's images, reduced since making copies is slow, and their folders' names."""
+    paths = rng.permutation(sorted(filter(is_image, folder.rglob("*.*"))))[:count]
+    images = [Image.fromarray(read_image(path, colour=True)) for path in paths]
+    for image in images:
+        image.thumbnail((side, side))
+    return [np.asarray(image) for image in images], [path.parent.name for path in paths]
 
 
 def _row(*cells: object) -> None:

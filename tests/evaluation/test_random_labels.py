@@ -17,5 +17,5 @@ def test_random_labels_with_every_kind_of_copy_score_chance(monkeypatch):
     low, high = model.validation_interval_
     assert low < 0.5 < high and 40 <= model.n_groups_ <= 43
     # The same images do flatter, if their copies go unnoticed.
-    monkeypatch.setattr(groups, "copy_groups", lambda rows, *_: np.arange(len(rows)))
+    monkeypatch.setattr(groups, "copy_groups", lambda *_: np.arange(len(images)))
     assert ImageClassifier(n_jobs=1).fit(images, labels).validation_interval_[0] > 0.5

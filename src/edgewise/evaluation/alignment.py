@@ -20,7 +20,7 @@ _DISC = 0.42  # Beyond it lie the corners that a rotation fills in.
 _STEPS = 3
 _SOFTENING = np.array([0, 0.5, 1], np.float32).reshape(-1, 1, 1)
 FITTED = 192
-"""How many of the fine samples an alignment needs. Any others make its distance more exact."""
+"""How many of the fine samples fit a warp. All of them then measure its distance."""
 
 
 def _scattered(count: int, width: float) -> np.ndarray:
@@ -102,8 +102,7 @@ def distances(
     coarse: np.ndarray, fine: np.ndarray, images: np.ndarray, wanted: np.ndarray, warps: np.ndarray
 ) -> np.ndarray:
     """One less the correlation with `wanted` fine detail; 1 if no copy is made by such a warp."""
-    points = FINE_POINTS[:, : wanted.shape[1]]
-    moved = warps @ points
+    moved = warps @ FINE_POINTS
     flat = _flat(images, moved)
     # Mixing in coarse detail softens the thumbnail, to match a blurred or reduced copy.
     values = (1 - _SOFTENING) * fine.take(flat) + _SOFTENING * coarse.take(flat)
@@ -114,7 +113,7 @@ def distances(
 
     shared = (abs(moved) < 0.47).all(axis=1)
     # The corners count for less, since they may be filled in, but an object may lie there too.
-    found = np.maximum(distance(_shared(points, moved, _DISC)), distance(shared) / 3)
+    found = np.maximum(distance(_shared(FINE_POINTS, moved, _DISC)), distance(shared) / 3)
     longest, shortest = np.linalg.svd(warps[..., :2], compute_uv=False).T
     # A zoom shifts the band, which alone parts true copies by about this much.
     found -= 0.15 * (np.log(longest + 1e-6) ** 2 + np.log(shortest + 1e-6) ** 2)

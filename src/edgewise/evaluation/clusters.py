@@ -16,9 +16,11 @@ _CROWD = 10  # Fewer images than this may well be copies of one.
 _NOISE = 0.005  # Distances under this say nothing more.
 
 
-def copy_groups(signatures: np.ndarray, labels: np.ndarray, threads: int = 1) -> np.ndarray:
-    """The groups of near copies among distinct images."""
-    links, searched = neighbours(signatures, threads=threads), len(signatures)
+def copy_groups(
+    signatures: np.ndarray, distinct: np.ndarray, labels: np.ndarray, threads: int = 1
+) -> np.ndarray:
+    """The groups of near copies among the `distinct` images, which have these `labels`."""
+    links, searched = neighbours(signatures, distinct, threads), len(distinct)
     while True:
         groups, scene = clusters(links, labels)
         # Many close copies are all of each other's neighbours. One of each group looks further.
@@ -26,7 +28,7 @@ def copy_groups(signatures: np.ndarray, labels: np.ndarray, threads: int = 1) ->
         delegates = first[sizes >= 3]
         if not 2 <= len(delegates) < searched / 2:
             break
-        more, searched = neighbours(signatures[delegates], threads=threads), len(delegates)
+        more, searched = neighbours(signatures, distinct[delegates], threads), len(delegates)
         more = Links(delegates[more.first], delegates[more.second], more.distance)
         links = Links(*map(np.concatenate, zip(links, more, strict=True)))
     if scene >= _CROWD:

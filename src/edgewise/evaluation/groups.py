@@ -49,7 +49,7 @@ def find_groups(
     )
     lowest_class = classes[distinct]
     np.minimum.at(lowest_class, copy_of, classes)
-    groups = copy_groups(signatures[distinct], lowest_class, threads)[copy_of]
+    groups = copy_groups(signatures, distinct, lowest_class, threads)[copy_of]
     if paths is not None:
         groups = merge_groups(groups, original_names(paths))
         if labels is not None:

@@ -23,8 +23,8 @@ _PAD = 8  # How far a patch may reach past the thumbnail.
 
 _RINGS = 4
 _HARMONICS = 7
-
 DESCRIPTOR_SIZE = _RINGS + _HARMONICS * (2 * _RINGS - 1)
+
 _LEAF = 2048
 _MATCHES = 2
 CANDIDATES = 8

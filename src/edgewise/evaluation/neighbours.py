@@ -15,6 +15,7 @@ from edgewise.evaluation.alignment import (
     samples,
 )
 from edgewise.evaluation.keypoints import (
+    DESCRIPTOR_SIZE,
     INDEXED,
     RADII,
     SCALES,
@@ -35,12 +36,21 @@ class Links(NamedTuple):
     distance: np.ndarray
 
 
-def neighbours(signatures: np.ndarray, threads: int = 1) -> Links:
-    """Links from each image to the likeliest few of the others."""
+def neighbours(signatures: np.ndarray, chosen: np.ndarray, threads: int = 1) -> Links:
+    """Links from each `chosen` image to the likeliest few of the others, as places in `chosen`."""
+    places = np.empty((len(chosen), len(SCALES), 2), np.uint8)
+    descriptors = np.empty((len(chosen), len(SCALES), DESCRIPTOR_SIZE), np.int8)
+    coarse_samples = np.empty((len(chosen), COARSE_POINTS.shape[1]), np.int8)
+    fine_samples = np.empty((len(chosen), FINE_POINTS.shape[1]), np.int8)
 
-    def describe(block: slice) -> tuple[np.ndarray, ...]:
-        coarse, fine = coarse_detail(signatures[block]), fine_detail(signatures[block])
-        return *keypoints(coarse), samples(coarse, COARSE_POINTS), samples(fine, FINE_POINTS)
+    def bands(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        return coarse_detail(signatures[chosen[block]]), fine_detail(signatures[chosen[block]])
+
+    def describe(block: slice) -> None:
+        coarse, fine = bands(block)
+        places[block], descriptors[block] = keypoints(coarse)
+        coarse_samples[block] = samples(coarse, COARSE_POINTS)
+        fine_samples[block] = samples(fine, FINE_POINTS)
 
     def link(block: slice) -> Links:
         images, asked, matched = candidates(matches[block], likeness[block])
@@ -48,7 +58,7 @@ def neighbours(signatures: np.ndarray, threads: int = 1) -> Links:
         targets = places[block][images, asked, ::-1] / np.float32(SIDE) - 0.5
         origins = places[others, INDEXED[found], ::-1] / np.float32(SIDE) - 0.5
         zooms = (RADII[SCALES[asked]] / RADII[SCALES[INDEXED[found]]]).astype(np.float32)
-        coarse, fine = (enlarged(band(signatures[block])) for band in (coarse_detail, fine_detail))
+        coarse, fine = map(enlarged, bands(block))
         wanted = coarse_samples[others].astype(np.float32)
         warps = best_turns(coarse, images, wanted, origins, targets, zooms)
         warps, correlation = refined(coarse, images, wanted, COARSE_POINTS, warps)
@@ -58,10 +68,7 @@ def neighbours(signatures: np.ndarray, threads: int = 1) -> Links:
         return Links(block.start + images, others, distances(coarse, fine, images, wanted, warps))
 
     with one_blas_thread():
-        described = zip(
-            *thread_map(describe, blocks(len(signatures), 4 * _BATCH), threads), strict=True
-        )
-        places, descriptors, coarse_samples, fine_samples = map(np.concatenate, described)
+        list(thread_map(describe, blocks(len(chosen), 4 * _BATCH), threads))
         matches, likeness = like_keypoints(descriptors, descriptors[:, INDEXED], same=True)
-        parts = list(thread_map(link, blocks(len(signatures), _BATCH), threads))
+        parts = list(thread_map(link, blocks(len(chosen), _BATCH), threads))
     return Links(*map(np.concatenate, zip(*parts, strict=True)))
