@@ -112,7 +112,7 @@ def test_a_damaged_model_is_refused_on_loading(tmp_path, damage):
     state = storage.load(tmp_path / "sound", "patch classifier")
     damage(state, state["ensembles"][0]["trees"])
     storage.save(tmp_path / "damaged", "patch classifier", state)
-    with pytest.raises(InputError, match="damaged or malformed"):
+    with pytest.raises(InputError, match="is damaged"):
         BoostedClassifier.load(tmp_path / "damaged")
 
 
