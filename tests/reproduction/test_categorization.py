@@ -64,15 +64,17 @@ def test_long_rows_in_shards_give_the_plain_matrix(tmp_path, kernel):
     assert np.load(tmp_path / "out" / f"{kernel}.npy") == pytest.approx(plain, abs=1e-5)
 
 
-@pytest.mark.parametrize("copy", ["png", "jpg"])
-def test_copies_do_not_make_random_labels_look_learnt(tmp_path, copy):
-    for number in range(40):
-        for name in ("a.png", f"b.{copy}", f"c.{copy}"):
+def test_copies_do_not_make_random_labels_look_learnt(tmp_path):
+    for number in range(120):
+        for name in ("a.png", "b.png", "c.jpg"):
             write(tmp_path / f"photos/{number % 2}/{number}{name}", blobs(number))
     index = indexed(tmp_path / "photos")
+    source = np.array([int(path.stem[:-1]) for path in index.paths])
+    for _, _, train, test in Protocol(index, [108], 72, 0).trials(range(4)):
+        assert not set(source[train]) & set(source[test])
     rows = describe_all([HOGDescriptor()], index.paths)
     means = [
-        np.mean([row["accuracy"] for row in evaluate(rows, Protocol(i, [36], 24, 0), tmp_path, 4)])
+        np.mean([row["accuracy"] for row in evaluate(rows, Protocol(i, [108], 72, 0), tmp_path, 4)])
         for i in (index, index._replace(groups=None))
     ]
     assert means[0] < 65 and means[1] > 85

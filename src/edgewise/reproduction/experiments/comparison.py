@@ -88,7 +88,7 @@ def _paired(method: pd.DataFrame, baseline: pd.DataFrame, groups: np.ndarray | N
     totals = np.bincount(group, weights * (gains - mean))
     count = len(totals)
     # Methods that agree on every image may still differ by an image that was not drawn.
-    squares = max(totals @ totals, (100 / count) ** 2)
+    squares = max(float(totals @ totals), (100 / count) ** 2)
     return _Difference(mean, squares * count / (count - 1) if count > 1 else np.nan, count - 1)
 
 

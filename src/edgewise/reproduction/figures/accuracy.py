@@ -3,6 +3,7 @@
 from itertools import cycle
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -62,7 +63,7 @@ def _styles(methods: pd.Series) -> Styles:
 
 
 def _add_legend(figure: Figure) -> None:
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

@@ -20,8 +20,8 @@ _DATASETS = {"general": "bsds500", "classes": "caltech101"}
 
 def check_plan(plan: Plan) -> None:
     check_methods(plan.values("categorization.methods"), plan.own)
-    for name in set("+".join(plan.compared()).split("+")) & set(plan.own):
-        own_code(name, plan.own[name])
+    for used in set("+".join(plan.compared()).split("+")) & set(plan.own):
+        own_code(used, plan.own[used])
     _check_names(plan)
     _check_box_sets(plan)
     for role, key in _keys(plan).items():
