@@ -88,6 +88,12 @@ def test_a_fixed_camera_is_no_group_but_copies_of_its_images_are(cameras, labell
     assert len(set(groups[:40])) >= 38 and (groups[:10] == groups[40:]).sum() >= 9
 
 
+def test_a_class_of_one_image_saved_again_is_one_group(originals):
+    again = [copy_of(originals[0], kind, np.random.default_rng(0)) for kind in (resaved, flipped)]
+    groups = find_groups(signed([*again, *originals[:6]]), [0, 0, 0, 1, 1, 1, 1, 1])
+    assert len(set(groups[:3])) == 1 and groups.max() == 5
+
+
 def test_distinct_images_of_uniform_classes_stay_apart():
     digits = load_digits()
     small = (15 * digits.images[:200]).astype(np.uint8), digits.target[:200]

@@ -13,6 +13,7 @@ from edgewise.evaluation.neighbours import Links, neighbours
 UNRELATED = 0.42  # Longer links are as good as none.
 GAP = 2.2  # A cluster stands apart if its next link is this much longer than its own longest.
 _CROWD = 10  # Fewer images than this may well be copies of one.
+_SAME = 0.003  # A few images as near as this are copies, even if their class holds no other.
 _NOISE = 0.005  # Distances under this say nothing more.
 
 
@@ -49,7 +50,8 @@ def clusters(links: Links, labels: np.ndarray) -> tuple[np.ndarray, int]:
     parents, sizes, scenes = _merges(first.tolist(), second.tolist(), labels.tolist())
     beyond = np.append(heights, UNRELATED)[parents]
     apart = GAP * (heights + _NOISE) < beyond + _NOISE
-    kept = np.append(apart & ~scenes, False)
+    same = (sizes < _CROWD) & (heights < _SAME)
+    kept = np.append(apart & (same | ~scenes), False)
     # A cluster that is kept keeps every merge inside it. The appended one is the roots' parent.
     for merge in reversed(range(len(parents))):
         kept[merge] |= kept[parents[merge]]
