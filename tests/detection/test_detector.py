@@ -43,9 +43,10 @@ def test_crops_and_small_negatives_teach_it_too():
     assert len(detector.detect(np.pad(sign(60)[:, ::-1], 20, "edge"))) == 1
 
 
-def test_without_mirroring_a_mirror_image_scores_far_lower(detector):
-    image = np.pad(sign(60), 20, "edge")
-    assert detector.detect(image[:, ::-1])[:, 4].max(initial=0) < detector.detect(image)[0, 4] / 2
+def test_without_mirroring_a_mirror_image_is_not_found(detector):
+    image, box = np.pad(sign(60), 20, "edge"), np.array([[20.0, 20, 60, 40]])
+    assert iou(detector.detect(image), box).max() > 0.8
+    assert iou(detector.detect(image[:, ::-1]), box).max(initial=0) < 0.5
 
 
 def test_threads_storage_and_pickling_change_nothing(tmp_path):

@@ -14,6 +14,7 @@ from edgewise.runtime.threads import thread_map
 NEAR = 0.22
 """From this intersection over union with an object, a window is no mistake."""
 _MOST_PASSES = 24
+_MOST_MET = 1500  # Passes over the scenes end once so many objects have been met.
 _FREE_TREES = 6
 _LEAST_SHARE = 1 / 250  # of background windows that pass a whole cascade
 _HIGHEST_FLOOR = -0.5
@@ -46,7 +47,7 @@ def plan_visits(
     """
     window, visits, seen = search.window, [], 0.0
     turns = np.union1d(search.turns, [0, 1, 2, 3])
-    for number in range(_MOST_PASSES):
+    for number in range(min(_MOST_PASSES, 1 + _MOST_MET // len(scenes.objects))):
         enlarged = min(search.smallest, max(search.smallest / 2, window.object_width * 0.6))
         start = enlarged if number % 4 == 3 else search.smallest
         planned = []

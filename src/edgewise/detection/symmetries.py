@@ -43,7 +43,9 @@ def learn_symmetries(
         told = [_told_apart(each[0], each[turn]) for each in cells]
         # One telling class is enough, if it has the objects to show it.
         sure = any(each.mean() >= _TELLING + 0.5 / len(each) ** 0.5 for each in told)
-        if not sure and np.concatenate(told).mean() < _TELLING and (mirror or turn in _ROTATIONS):
+        every = np.concatenate(told)
+        by_chance = every.mean() < np.clip(0.5 + len(every) ** -0.5, 0.68, _TELLING)
+        if by_chance and not sure and (mirror or turn in _ROTATIONS):
             turns.add(turn)
     handed = np.array([_told_apart(each[0], each[1]).mean() >= _TELLING for each in cells])
     changes_class = handed & _mirror_is_another_class(cells)

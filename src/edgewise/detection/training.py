@@ -18,7 +18,7 @@ from edgewise.detection.second_look import SecondLook
 from edgewise.detection.second_look_training import SecondLookTrainer
 from edgewise.detection.suppression import NEVER, Suppression
 from edgewise.detection.symmetries import learn_symmetries
-from edgewise.detection.validation import Parts, Validation
+from edgewise.detection.validation import Parts, Validation, is_mastered
 from edgewise.detection.warping import samples_of
 from edgewise.detection.window import SCALE_STEP
 from edgewise.runtime.progress import progress
@@ -28,10 +28,10 @@ ROUNDS = 256
 _STAGES = (0.06, 0.17, 0.4, 0.7)  # The shares of the trees that are grown after each.
 _PROPOSING = Suppression(overlap=0.5, cover=NEVER, voting=0.65, temperature=1.0)
 _PROPOSED_WINDOWS = 16_000_000
-_STEPS, _FEWEST_STEPS = 7000, 900  # of the second look
+# The second look is measured after a few steps, and takes many more only if it still errs.
+_TRIAL_STEPS, _STEPS = 600, 4500
 _MANY_VIEWS = 3000  # Fewer objects, times their turns, are learnt in fewer steps.
-_EASY = 0.97  # So is one class that the cascade alone finds with this average precision.
-_FIRST_SHARE = 0.65  # of the steps come before the held-out scenes are measured
+_LAST_SHARE = 0.55  # as many steps again follow, on all the scenes
 _RATES = (4e-3, 2e-3)
 _OBJECT_CELLS, _CONTEXT_CELLS = 10, 3.5
 
@@ -82,18 +82,19 @@ def train(
 
     proposals = list(thread_map(propose, held_out.numbers, threads))
     validation = Validation(held_out, proposals)
-    easy = classes == 1 and validation.cascade_precision() >= _EASY
-    share = 0 if easy else min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.3
-    steps = max(share * _STEPS, _FEWEST_STEPS) * float(np.clip(method.rounds / ROUNDS, 0.25, 4))
-
-    visits = plan_visits(training, search, effort * max(share, 0.3) * _PROPOSED_WINDOWS, rng)
-    mined = scan_visits(
-        training, cascade, visits, lambda found: _PROPOSING.apply(found)[0], threads
-    )
+    visits = plan_visits(training, search, effort * _PROPOSED_WINDOWS, rng)
+    mined = scan_visits(training, cascade, visits, lambda some: _PROPOSING.apply(some)[0], threads)
     looks = SecondLookTrainer(refinement.second_look, search, handed, rng, threads)
     looks.add_proposals(training, *mined)
-    looks.train(training, int(_FIRST_SHARE * steps), _RATES[0])
+    length = float(np.clip(method.rounds / ROUNDS, 0.3, 4))
+    steps = int(length * _TRIAL_STEPS)
+    looks.train(training, steps, _RATES[0])
     refinement, curves = validation.calibrated(refinement, threads)
+    if not is_mastered(curves, classes):
+        variety = min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.3
+        steps = max(steps, int(length * effort * variety * _STEPS))
+        looks.train(training, steps, _RATES[0])
+        refinement, curves = validation.calibrated(refinement, threads)
 
     found = np.concatenate([np.empty((0, 5)), *proposals])
     unseen = (
@@ -101,7 +102,7 @@ def train(
         found[:, 4],
     )
     looks.add_proposals(scenes, *unseen)
-    looks.train(scenes, int((1 - _FIRST_SHARE) * steps), _RATES[1])
+    looks.train(scenes, int(_LAST_SHARE * steps), _RATES[1])
     cascades.add_mistakes(scenes, *map(np.concatenate, zip(mined, unseen, strict=True)))
     if len(held_out.objects):
         cascades.add_objects(held_out, len(held_out.objects) / len(training.objects))

@@ -8,7 +8,6 @@ import numpy as np
 
 from edgewise.detection.evaluation import (
     Curve,
-    evaluate,
     evaluate_classes,
     labelled_matches,
     outside_crowds,
@@ -20,7 +19,8 @@ from edgewise.evaluation.splits import hold_out
 from edgewise.runtime.threads import thread_map
 
 HELD_OUT_SHARE = 0.2
-_LEARNT = 0.3  # average precision
+_LEARNT, _MASTERED = 0.3, 0.98  # average precisions
+_CONVINCING = 20  # held-out objects
 _THRESHOLDS = (0.3, 0.5)
 
 _log = logging.getLogger("edgewise")
@@ -60,12 +60,6 @@ class Validation:
         self._classes = [scenes.classes[mask] for mask in wanted]
         self._ignored = [scenes.boxes[mask & (scenes.classes == IGNORED)] for mask in own]
 
-    def cascade_precision(self) -> float:
-        """The average precision of the proposals alone, whatever the objects' classes."""
-        if not len(self._scenes.objects):
-            return 0.0
-        return evaluate(self._proposals, self._truths, 0.5, self._ignored).average_precision
-
     def calibrated(
         self, refinement: Refinement, threads: int
     ) -> tuple[Refinement, dict[int, Curve]]:
@@ -103,6 +97,14 @@ class Validation:
             classes, evidence
         )
         return classes[known], evidence[known], support[known].clip(0, 5), correct[known]
+
+
+def is_mastered(curves: dict[int, Curve], classes: int) -> bool:
+    """Whether every class is found almost without fault, among enough objects to show it."""
+    return len(curves) == classes and all(
+        curve.objects >= _CONVINCING and curve.average_precision >= _MASTERED
+        for curve in curves.values()
+    )
 
 
 def threshold_for(curves: dict[int, Curve]) -> float:
