@@ -12,7 +12,7 @@ from edgewise.cli import main
 from edgewise.detection.annotations import read_annotations
 from edgewise.detection.boxes import iou
 from edgewise.estimators import detector
-from tests.detection.signs import shapes
+from tests.detection.signs import write_shapes
 from tests.pictures import write_examples
 
 
@@ -104,25 +104,16 @@ def test_evaluate_names_training_images():
 
 
 def test_an_export_is_trained_on_one_split_and_measured_on_the_other(tmp_path):
-    for split, seed, count in ("train", 0, 12), ("valid", 1, 4):
-        (tmp_path / split).mkdir()
-        rows = ["path,x,y,width,height,label"]
-        for number, (image, some, labels) in enumerate(zip(*shapes(count, seed), strict=True)):
-            Image.fromarray(image).save(tmp_path / split / f"{number}.png")
-            if split == "valid" and number == 0:
-                labels = labels[::-1]
-            rows += [
-                ",".join(map(str, [f"{number}.png", *box, name]))
-                for box, name in zip(some, labels, strict=True)
-            ]
-        (tmp_path / split / "boxes.csv").write_text("\n".join(rows))
+    write_shapes(tmp_path / "train", 12, seed=0)
+    table = write_shapes(tmp_path / "valid", 4, seed=1)
+    table.write_text(table.read_text().replace("red ring", "red disc", 1))
     result = run("train-detector", tmp_path, "-o", "shapes")
     assert "36 boxes in 12 images" in result.stderr and "held out of training" in result.stderr
     assert "red disc taken for red ring: 1" in result.stdout
     arguments = "evaluate", "shapes", "--boxes", tmp_path, "--json"
     report = json.loads(run(*arguments, "--plots", tmp_path / "plots").stdout)
     precisions = [own["average_precision"] for own in report["classes"].values()]
-    assert (report["images"], report["found"], precisions[0]) == (4, 10, 100)
+    assert (report["images"], report["found"], precisions[0]) == (4, 11, 100)
     assert report["average_precision"] == pytest.approx(np.mean(precisions))
     narrowed = json.loads(run(*arguments, "--label", "green disc").stdout)
     assert (narrowed["objects"], narrowed["found"], narrowed["false"]) == (4, 4, 0)

@@ -53,3 +53,15 @@ def shapes(count, seed):
         images.append(np.array(image))
         boxes.append(np.hstack([corners, sizes]).astype(float))
     return images, boxes, [list(SHAPES)] * count
+
+
+def write_shapes(folder, count, seed):
+    """`shapes` as files, and the path of the table of their boxes."""
+    folder.mkdir()
+    rows = ["path,x,y,width,height,label"]
+    for number, (image, boxes, labels) in enumerate(zip(*shapes(count, seed), strict=True)):
+        Image.fromarray(image).save(folder / f"{number}.png")
+        for box, label in zip(boxes, labels, strict=True):
+            rows.append(",".join(map(str, [f"{number}.png", *box, label])))
+    (folder / "boxes.csv").write_text("\n".join(rows))
+    return folder / "boxes.csv"

@@ -1,5 +1,8 @@
+from edgewise.reproduction.planning.box_sets import boxes_listing
+
+
 rule detection:
-    """Train a detector on UIUC's crops and score it on the scenes."""
+    """Train and score a detector on the user's boxed data sets, or else on UIUC's cars."""
     input:
         plan.tables("detection"),
         REPORT,
@@ -50,3 +53,34 @@ rule score_detector:
         code=code("score_detector.py"),
     script:
         "../scripts/score_detector.py"
+
+
+rule train_on_boxes:
+    """Train a detector on a user's boxed data set, and score it on images that it has not seen."""
+    output:
+        detector=RESULTS / "detectors/{boxed}.edgewise",
+        table=table("detection_{boxed}", "Detection", "detection"),
+        curves=figure("curves_{boxed}", "Detection", "curves"),
+        samples=figure("samples_{boxed}", "Detection", "samples"),
+    log:
+        LOGS / "detection/boxes-{boxed}.log",
+    wildcard_constraints:
+        boxed=one_of(plan.box_sets),
+    priority: 60
+    conda:
+        CONDA
+    threads: 2
+    resources:
+        mem_mb=3000,
+        runtime=30,
+    params:
+        source=lambda wildcards: str(Path(plan.box_sets[wildcards.boxed]).expanduser()),
+        listing=lambda wildcards: boxes_listing(
+            plan.box_sets[wildcards.boxed], config["skip_unreadable"]
+        ),
+        settings={"random_state": config["seed"], **plan.given("detection", "rounds")},
+        skip_unreadable=config["skip_unreadable"],
+        stamp=STAMP,
+        code=code("train_on_boxes.py"),
+    script:
+        "../scripts/train_on_boxes.py"
