@@ -5,6 +5,7 @@ import numpy as np
 from edgewise.detection.boxes import reshaped
 from edgewise.detection.cascade import Cascade, Trees
 from edgewise.detection.mining import (
+    Quota,
     Search,
     is_background,
     plan_visits,
@@ -73,7 +74,7 @@ class CascadeTrainer:
         warps = plain_warps(best), distorted_warps(others, _DISTORTION, self._rng)
         self._add(scenes, np.concatenate(warps), False)
 
-    def train(self, scenes: Scenes, rounds: int) -> Cascade:
+    def train(self, scenes: Scenes, rounds: int, quota: Quota) -> Cascade:
         """Add trees until there are so many."""
         self._bins = [np.concatenate(self._bins, axis=1)]
         more = boost(
@@ -90,7 +91,7 @@ class CascadeTrainer:
         rectangles, weights, _ = self._features
         trees = Trees(rectangles[chosen], weights[chosen], thresholds, leaves)
         visits = plan_visits(scenes, self._search, self._effort * _FLOOR_WINDOWS, self._rng)
-        return with_floors(trees, scenes, self._search, visits, self._threads)
+        return with_floors(trees, scenes, self._search, visits, quota, self._threads)
 
     def _positives(self, scenes: Scenes, count: int) -> np.ndarray:
         """Warps of the objects as a scan might meet them: off by a little over half a step."""

@@ -49,7 +49,7 @@ def suppressions(scenes: Scenes) -> tuple[Suppression, Suppression]:
     within, nested, across = np.quantile(np.concatenate(most, axis=1), 0.98, axis=1)
     return (
         Suppression(
-            float(np.clip(within + 0.2, 0.3, 0.55)), 0.8 if nested < 0.6 else NEVER, 0.55, 1.5
+            float(np.clip(within + 0.2, 0.3, 0.55)), 0.8 if nested < 0.6 else NEVER, 0.65, 1.0
         ),
         Suppression(float(np.clip(across + 0.2, 0.45, 0.9)), NEVER, NEVER, 1.0),
     )

@@ -15,9 +15,17 @@ NEAR = 0.22
 """From this intersection over union with an object, a window is no mistake."""
 _MOST_PASSES = 24
 _MOST_MET = 1500  # Passes over the scenes end once so many objects have been met.
-_FREE_TREES = 6
-_LEAST_SHARE = 1 / 250  # of background windows that pass a whole cascade
-_HIGHEST_FLOOR = -0.5
+
+
+class Quota(NamedTuple):
+    """How many background windows a cascade lets through: (free_trees / t)^2 after t trees."""
+
+    free_trees: int
+    least_share: float
+    highest_floor: float
+
+
+STRICT, LENIENT = Quota(6, 1 / 250, -0.5), Quota(8, 1 / 60, -1.2)
 
 
 class Search(NamedTuple):
@@ -110,22 +118,24 @@ def random_windows(
 
 
 def with_floors(
-    trees: Trees, scenes: Scenes, search: Search, visits: list[Visit], threads: int
+    trees: Trees, scenes: Scenes, search: Search, visits: list[Visit], quota: Quota, threads: int
 ) -> Cascade:
-    """Floors that leave (6 / t)^2 of the visits' background windows after t trees.
+    """Floors that leave a quota of the visits' background windows.
 
     That fixes the cost at about ten trees a window, and spends it on the most hopeful ones. Floors
     set from a few objects' scores instead would lose the many unlike them.
     """
     floors, total = np.full(len(trees.leaves), -np.inf), 0
     for count in np.unique(
-        np.geomspace(_FREE_TREES + 2, len(floors), 8).round().astype(int).clip(max=len(floors))
+        np.geomspace(quota.free_trees + 2, len(floors), 8).round().astype(int).clip(max=len(floors))
     ):
         first = Cascade(Trees(*(array[:count] for array in trees)), search.window, floors[:count])
         samples, scores = scan_visits(scenes, first, visits, np.asarray, threads)
         scores = scores[is_background(samples, scenes, search)]
         total = total or len(scores)
-        left = np.sort(scores)[-1 - int(total * max((_FREE_TREES / count) ** 2, _LEAST_SHARE)) :]
+        left = np.sort(scores)[
+            -1 - int(total * max((quota.free_trees / count) ** 2, quota.least_share)) :
+        ]
         # Just above, or a plain background's many equal scores would all pass.
-        floors[count - 1] = min(left[0] + 1e-3, _HIGHEST_FLOOR) if len(left) else floors.max()
+        floors[count - 1] = min(left[0] + 1e-3, quota.highest_floor) if len(left) else floors.max()
     return Cascade(trees, search.window, floors)

@@ -12,7 +12,7 @@ from edgewise.detection.window import strips, window_counts
 from edgewise.io.storage import State
 
 # Of the proposals that the cascade itself doubts, so many go on, and one for so many windows.
-_DOUBTFUL, _WINDOWS_EACH = 20, 2000
+_DOUBTFUL, _WINDOWS_EACH = 40, 2000
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from edgewise.detection.calibration import Calibration
 from edgewise.detection.cascade_training import CascadeTrainer
 from edgewise.detection.cells import Grid
 from edgewise.detection.evaluation import Curve
-from edgewise.detection.mining import Search, plan_visits, scan_visits
+from edgewise.detection.mining import LENIENT, STRICT, Quota, Search, plan_visits, scan_visits
 from edgewise.detection.model import Model
 from edgewise.detection.refinement import Refinement
 from edgewise.detection.scenes import Scenes
@@ -19,17 +19,15 @@ from edgewise.detection.second_look_training import SecondLookTrainer
 from edgewise.detection.suppression import NEVER, Suppression
 from edgewise.detection.symmetries import learn_symmetries
 from edgewise.detection.validation import Parts, Validation, is_mastered
-from edgewise.detection.warping import samples_of
 from edgewise.detection.window import SCALE_STEP
 from edgewise.runtime.progress import progress
-from edgewise.runtime.threads import thread_map
 
 ROUNDS = 256
 _STAGES = (0.06, 0.17, 0.4, 0.7)  # The shares of the trees that are grown after each.
 _PROPOSING = Suppression(overlap=0.5, cover=NEVER, voting=0.65, temperature=1.0)
 _PROPOSED_WINDOWS = 16_000_000
-# The second look is measured after a few steps, and takes many more only if it still errs.
-_TRIAL_STEPS, _STEPS = 600, 4500
+_MOST_PROPOSED = 2000  # in one visit to a scene
+_TRIAL_STEPS, _STEPS = 600, 4800  # of the second look
 _MANY_VIEWS = 3000  # Fewer objects, times their turns, are learnt in fewer steps.
 _LAST_SHARE = 0.55  # as many steps again follow, on all the scenes
 _RATES = (4e-3, 2e-3)
@@ -44,6 +42,13 @@ class Method(NamedTuple):
     pairs: bool = True
     turns: bool = True
     colour: bool = True
+
+
+class _Attempt(NamedTuple):
+    quota: Quota
+    windows: float
+    """To scan for proposals that the second look learns from."""
+    steps: float
 
 
 class Trained(NamedTuple):
@@ -68,46 +73,44 @@ def train(
     search = geometry.search_for(scenes, turns if method.turns else turns[:1], not from_crops)
     effort = float(np.clip(method.rounds / ROUNDS, 0.1, 1))
 
-    cascades, cascade = CascadeTrainer(training, search, method.pairs, effort, rng, threads), None
-    for share in progress(_STAGES, "Training the cascade"):
-        if cascade:
-            cascades.mine(training, cascade)
-        cascade = cascades.train(training, int(np.ceil(share * method.rounds)))
-    assert cascade is not None
+    cascades = CascadeTrainer(training, search, method.pairs, effort, rng, threads)
+    rounds = [int(np.ceil(share * method.rounds)) for share in _STAGES]
+    for count in progress(rounds[:-1], "Training the cascade"):
+        cascades.mine(training, cascades.train(training, count, STRICT))
     refinement = _untrained_refinement(scenes, search, classes, from_crops, rng)
-    model = Model(scenes.pyramids.colour, cascade, SCALE_STEP, _PROPOSING, refinement)
-
-    def propose(number: int) -> np.ndarray:
-        return model.proposals(scenes.pyramids.turned(number, 0), search.smallest)
-
-    proposals = list(thread_map(propose, held_out.numbers, threads))
-    validation = Validation(held_out, proposals)
-    visits = plan_visits(training, search, effort * _PROPOSED_WINDOWS, rng)
-    mined = scan_visits(training, cascade, visits, lambda some: _PROPOSING.apply(some)[0], threads)
     looks = SecondLookTrainer(refinement.second_look, search, handed, rng, threads)
-    looks.add_proposals(training, *mined)
-    length = float(np.clip(method.rounds / ROUNDS, 0.3, 4))
-    steps = int(length * _TRIAL_STEPS)
-    looks.train(training, steps, _RATES[0])
-    refinement, curves = validation.calibrated(refinement, threads)
-    if not is_mastered(curves, classes):
-        variety = min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.3
-        steps = max(steps, int(length * effort * variety * _STEPS))
-        looks.train(training, steps, _RATES[0])
-        refinement, curves = validation.calibrated(refinement, threads)
 
-    found = np.concatenate([np.empty((0, 5)), *proposals])
-    unseen = (
-        samples_of(np.repeat(held_out.numbers, list(map(len, proposals))), found, 0),
-        found[:, 4],
+    # A short trial is all that plain objects need. Others get more proposals, and far more steps.
+    length = float(np.clip(method.rounds / ROUNDS, 0.3, 4))
+    variety = min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.4
+    trial = _Attempt(STRICT, _PROPOSED_WINDOWS / 4, length * _TRIAL_STEPS)
+    full = _Attempt(
+        LENIENT, _PROPOSED_WINDOWS, max(trial.steps, length * effort * variety * _STEPS)
     )
+    for attempt in trial, full:
+        cascade = cascades.train(training, rounds[-1], attempt.quota)
+        model = Model(scenes.pyramids.colour, cascade, SCALE_STEP, _PROPOSING, refinement)
+        visits = plan_visits(training, search, effort * attempt.windows, rng)
+        mined = scan_visits(training, cascade, visits, _best_proposals, threads)
+        looks.add_proposals(training, *mined)
+        looks.train(training, int(attempt.steps), _RATES[0])
+        validation = Validation(held_out, model, search.smallest, threads)
+        refinement, curves = validation.calibrated(refinement, threads)
+        if is_mastered(curves, classes):
+            break
+
+    unseen = validation.proposals()
     looks.add_proposals(scenes, *unseen)
-    looks.train(scenes, int(_LAST_SHARE * steps), _RATES[1])
+    looks.train(scenes, int(_LAST_SHARE * attempt.steps), _RATES[1])
     cascades.add_mistakes(scenes, *map(np.concatenate, zip(mined, unseen, strict=True)))
     if len(held_out.objects):
         cascades.add_objects(held_out, len(held_out.objects) / len(training.objects))
-    cascade = cascades.train(scenes, method.rounds)
+    cascade = cascades.train(scenes, method.rounds, attempt.quota)
     return Trained(replace(model, cascade=cascade, refinement=refinement), search, curves)
+
+
+def _best_proposals(windows: np.ndarray) -> np.ndarray:
+    return _PROPOSING.apply(windows)[0][:_MOST_PROPOSED]
 
 
 def _untrained_refinement(

@@ -13,8 +13,10 @@ from edgewise.detection.evaluation import (
     outside_crowds,
     pooled,
 )
+from edgewise.detection.model import Model
 from edgewise.detection.refinement import Candidates, Refinement
 from edgewise.detection.scenes import IGNORED, Scenes
+from edgewise.detection.warping import samples_of
 from edgewise.evaluation.splits import hold_out
 from edgewise.runtime.threads import thread_map
 
@@ -50,15 +52,24 @@ def split(scenes: Scenes, rng: np.random.Generator) -> Parts:
 
 
 class Validation:
-    """The held-out scenes, and the cascade's (n, 5) proposals in each."""
+    """The held-out scenes, and a model's proposals in each."""
 
-    def __init__(self, scenes: Scenes, proposals: list[np.ndarray]) -> None:
-        self._scenes, self._proposals = scenes, proposals
+    def __init__(self, scenes: Scenes, model: Model, smallest: float, threads: int) -> None:
+        def propose(number: int) -> np.ndarray:
+            return model.proposals(scenes.pyramids.turned(number, 0), smallest)
+
+        self._scenes, self._proposals = scenes, list(thread_map(propose, scenes.numbers, threads))
         own = [scenes.owners == number for number in scenes.numbers]
         wanted = [mask & (scenes.classes != IGNORED) for mask in own]
         self._truths = [scenes.boxes[mask] for mask in wanted]
         self._classes = [scenes.classes[mask] for mask in wanted]
         self._ignored = [scenes.boxes[mask & (scenes.classes == IGNORED)] for mask in own]
+
+    def proposals(self) -> tuple[np.ndarray, np.ndarray]:
+        """All of them as samples, and the cascade's scores."""
+        found = np.concatenate([np.empty((0, 5)), *self._proposals])
+        owners = np.repeat(self._scenes.numbers, [len(some) for some in self._proposals])
+        return samples_of(owners, found, 0), found[:, 4]
 
     def calibrated(
         self, refinement: Refinement, threads: int

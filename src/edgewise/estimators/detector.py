@@ -149,6 +149,11 @@ class Detector:
         rng = np.random.default_rng(self.random_state)
         return Method(int(self.rounds), bool(self.mirror)), rng, thread_count(self.n_jobs)
 
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        """The detector that has learnt this."""
+        return cls()._keep(record)
+
     def _keep(self, record: Record) -> Self:
         self._record, self.threshold, self.min_size = record, record.threshold, record.min_size
         return self
