@@ -25,7 +25,11 @@ from edgewise.estimators.detector import Detector
 from edgewise.estimators.detector_assessment import assess
 from edgewise.runtime.threads import thread_count
 
-LEFT_OUT = {"pairs": "single rectangles, no pairs", "colour": "no colour", "turns": "no flips or turns"}
+LEFT_OUT = {
+    "pairs": "single rectangles, no pairs",
+    "colour": "no colour",
+    "turns": "no flips or turns",
+}
 FEW = 20  # proposals an image, among which the cascade's recall is measured
 
 

@@ -25,7 +25,10 @@ RIDGE = 0.1
 def rescored(
     detector: Detector, train: Annotations, test: Annotations, threads: int
 ) -> Iterator[tuple[str, Assessment]]:
-    descriptor, classes = ExtendedDescriptor.default(long_side=96, grid=3), np.array(detector.classes)
+    descriptor, classes = (
+        ExtendedDescriptor.default(long_side=96, grid=2),
+        np.array(detector.classes),
+    )
 
     def describe(data: Annotations, boxes: list[np.ndarray]) -> Iterator[np.ndarray]:
         def rows(number: int) -> np.ndarray:
@@ -45,8 +48,14 @@ def rescored(
     own = assess(detector, test, threads)
     heads = [found[found[:, 4] >= LEAST_SCORE] for found in own.found]
     scores = [(some - mean) @ weights + targets.mean(0) for some in describe(test, heads)]
-    for name, share in ("extended HoC in place of the layers", 1), ("extended HoC beside them", 0.5):
-        found, named = [some.copy() for some in own.found], [some.astype(object) for some in own.labels]
+    for name, share in (
+        ("extended HoC in place of the layers", 1),
+        ("extended HoC beside them", 0.5),
+    ):
+        found, named = (
+            [some.copy() for some in own.found],
+            [some.astype(object) for some in own.labels],
+        )
         for some, names, new in zip(found, named, scores, strict=True):
             count = len(new)
             mixed = share * new + (1 - share) * some[:count, 4:] * (names[:count, None] == classes)
@@ -72,7 +81,9 @@ def _examples(seen: Assessment) -> tuple[list[np.ndarray], np.ndarray]:
 
 def _crop(image: np.ndarray, box: np.ndarray) -> np.ndarray:
     columns, rows = (
-        np.arange(start - CONTEXT * side, start + (1 + CONTEXT) * side).clip(0, length - 1).astype(int)
+        np.arange(start - CONTEXT * side, start + (1 + CONTEXT) * side)
+        .clip(0, length - 1)
+        .astype(int)
         for start, side, length in zip(box[:2], box[2:4], image.shape[1::-1], strict=True)
     )
     return image[np.ix_(rows, columns)]

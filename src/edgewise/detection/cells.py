@@ -63,6 +63,14 @@ def describe_boxes(
         _normalise(cells[i], colours)
 
 
+def leave_edges(cells: np.ndarray, chosen: np.ndarray) -> None:
+    """Take brightness, colour and the edges' polarity out of the chosen boxes' cells."""
+    for box in (cells[number] for number in np.flatnonzero(chosen)):
+        one, opposite = box[..., : DIRECTIONS // 2], box[..., DIRECTIONS // 2 : DIRECTIONS]
+        one[:] = opposite[:] = (one + opposite) / 2
+        box[..., DIRECTIONS:] = 0
+
+
 @compiled(_nrt=False)
 def _vote(grey: np.ndarray, lines: np.ndarray, cells: np.ndarray) -> None:
     """A gradient votes for the directions within 45 degrees of its own, by its cosine's excess."""

@@ -133,9 +133,8 @@ def with_floors(
         samples, scores = scan_visits(scenes, first, visits, np.asarray, threads)
         scores = scores[is_background(samples, scenes, search)]
         total = total or len(scores)
-        left = np.sort(scores)[
-            -1 - int(total * max((quota.free_trees / count) ** 2, quota.least_share)) :
-        ]
+        share = max((quota.free_trees / count) ** 2, quota.least_share)
+        left = np.sort(scores)[-1 - int(total * share) :]
         # Just above, or a plain background's many equal scores would all pass.
         floors[count - 1] = min(left[0] + 1e-3, quota.highest_floor) if len(left) else floors.max()
     return Cascade(trees, search.window, floors)

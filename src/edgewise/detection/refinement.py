@@ -26,7 +26,9 @@ class Candidates(NamedTuple):
 class Refinement(NamedTuple):
     second_look: SecondLook
     turns: tuple[int, ...]
-    """Each corrected box is looked at again, in each of these turns."""
+    """Each corrected box is looked at again, in each of these turns,"""
+    certain: float
+    """unless its logit has reached this."""
     calibration: Calibration
     within_class: Suppression
     across_classes: Suppression
@@ -36,7 +38,8 @@ class Refinement(NamedTuple):
     def candidates(self, pyramid: Pyramids, proposals: np.ndarray, threads: int) -> Candidates:
         boxes, logits = self.second_look.judge(pyramid, proposals[:, :4], 0, threads)
         for turn in self.turns:
-            hopeful = (logits.max(1) > _HOPELESS).nonzero()[0]
+            best = logits.max(1)
+            hopeful = ((best > _HOPELESS) & (best < self.certain)).nonzero()[0]
             if len(hopeful):
                 boxes[hopeful], later = self.second_look.judge(
                     pyramid, boxes[hopeful], turn, threads
@@ -79,6 +82,7 @@ class Refinement(NamedTuple):
         return cls(
             SecondLook.from_state(state["second_look"], colour, classes),
             tuple(turns[1:].tolist()),
+            float(state.get("certain", 1e9)),
             Calibration.from_state(state["calibration"], classes),
             Suppression.from_state(state["within_class"]),
             Suppression.from_state(state["across_classes"]),

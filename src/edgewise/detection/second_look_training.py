@@ -4,7 +4,7 @@ import numpy as np
 
 from edgewise.boosting.workers import Workers
 from edgewise.detection.boxes import centres, reshaped
-from edgewise.detection.cells import describe_boxes
+from edgewise.detection.cells import describe_boxes, leave_edges
 from edgewise.detection.layers import adam_step
 from edgewise.detection.mining import Search, is_background
 from edgewise.detection.scenes import Scenes, jittered
@@ -15,6 +15,7 @@ from edgewise.runtime.progress import progress
 _HALF_BATCH = 24  # A batch is always two halves, so that threads change nothing.
 _STEPS_DRAWN = 50  # Samples are drawn for so many steps at once.
 _OBJECT_SHARE = 0.5
+_PLAIN_OBJECTS = 40  # Of n objects, a share of this over n is seen as bare edges.
 _WARM_UP = 60
 _DECAY = 0.1
 _BOX_WEIGHT = 0.7
@@ -58,9 +59,13 @@ class SecondLookTrainer:
             samples, sources = self._draw(scenes, len(some) * 2 * _HALF_BATCH)
             warps, targets = self._lessons(scenes, samples)
             losses = np.empty(len(warps))
+            # A few objects can be told by their light and colour, which new ones will not share.
+            plain = self._rng.random(len(warps)) < min(_PLAIN_OBJECTS / len(scenes.objects), 0.5)
             for step, own_rate in enumerate(some):
                 batch = slice(step * 2 * _HALF_BATCH, (step + 1) * 2 * _HALF_BATCH)
-                losses[batch] = self._step(scenes, warps[batch], targets[batch], own_rate)
+                losses[batch] = self._step(
+                    scenes, warps[batch], targets[batch], plain[batch], own_rate
+                )
             # The limit keeps unboxed objects, which stay wrong, from crowding out the rest.
             self._losses[sources[sources >= 0]] = losses[sources >= 0].clip(*_LOSS_LIMITS)
 
@@ -108,7 +113,7 @@ class SecondLookTrainer:
         return warps, targets
 
     def _step(
-        self, scenes: Scenes, warps: np.ndarray, targets: np.ndarray, rate: float
+        self, scenes: Scenes, warps: np.ndarray, targets: np.ndarray, plain: np.ndarray, rate: float
     ) -> np.ndarray:
         model, losses = self._model, np.empty(len(warps))
 
@@ -117,6 +122,7 @@ class SecondLookTrainer:
                 own = slice(half * _HALF_BATCH, (half + 1) * _HALF_BATCH)
                 (values, cells, outputs), (errors, _, slopes) = self._buffers[half]
                 describe_boxes(*scenes.pyramids, warps[own], tuple(model.grid), cells)
+                leave_edges(cells, plain[own])
                 model.layers.forward(model.weights, values)
                 losses[own] = _loss_slopes(outputs, targets[own], slopes)
                 model.layers.backward(model.weights, values, errors, self._gradients[half])

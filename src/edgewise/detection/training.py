@@ -31,6 +31,7 @@ _TRIAL_STEPS, _STEPS = 600, 4800  # of the second look
 _MANY_VIEWS = 3000  # Fewer objects, times their turns, are learnt in fewer steps.
 _LAST_SHARE = 0.55  # as many steps again follow, on all the scenes
 _RATES = (4e-3, 2e-3)
+_CERTAIN, _NEVER_CERTAIN = 3.0, 1e9  # logits at which one look is enough
 _OBJECT_CELLS, _CONTEXT_CELLS = 10, 3.5
 
 
@@ -84,9 +85,8 @@ def train(
     length = float(np.clip(method.rounds / ROUNDS, 0.3, 4))
     variety = min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.4
     trial = _Attempt(STRICT, _PROPOSED_WINDOWS / 4, length * _TRIAL_STEPS)
-    full = _Attempt(
-        LENIENT, _PROPOSED_WINDOWS, max(trial.steps, length * effort * variety * _STEPS)
-    )
+    steps = max(trial.steps, length * effort * variety * _STEPS)
+    full = _Attempt(LENIENT, _PROPOSED_WINDOWS, steps)
     for attempt in trial, full:
         cascade = cascades.train(training, rounds[-1], attempt.quota)
         model = Model(scenes.pyramids.colour, cascade, SCALE_STEP, _PROPOSING, refinement)
@@ -96,7 +96,8 @@ def train(
         looks.train(training, int(attempt.steps), _RATES[0])
         validation = Validation(held_out, model, search.smallest, threads)
         refinement, curves = validation.calibrated(refinement, threads)
-        if is_mastered(curves, classes):
+        if attempt is trial and is_mastered(curves, classes):
+            refinement = refinement._replace(certain=_CERTAIN)
             break
 
     unseen = validation.proposals()
@@ -125,6 +126,7 @@ def _untrained_refinement(
     return Refinement(
         SecondLook.untrained(grid, scenes.pyramids.colour, classes, rng),
         tuple(turns),
+        _NEVER_CERTAIN,
         Calibration.before_fitting(boxes, labels, classes, sized=not from_crops),
         *geometry.suppressions(scenes),
         geometry.boxes_end_at_the_edge(scenes) and not from_crops,
