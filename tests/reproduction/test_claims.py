@@ -61,7 +61,10 @@ def test_the_papers_own_figures_reproduce_their_claims():
     others = claims.query("verdict != 'holds'")["claim"]
     assert list(others) == ["COF features for each Haar feature"]  # A slip in its arithmetic.
     headlines = [paper.headline for paper in conclusions(claims, None, {})]
-    assert headlines == ["all 3 main claims reproduce"] * 2
+    assert headlines == [
+        "all 3 main claims reproduce",
+        "all 3 main claims reproduce, but none is shown to be general",  # Its splits leak.
+    ]
 
 
 def test_comparisons_are_paired_and_the_headline_follows_them():

@@ -217,14 +217,20 @@ def _kernel_claim(
 ) -> dict[str, Any]:
     """The paper does not say how it ran its linear machines, so all readings of it must agree."""
     rule, shown = KERNEL_GAIN, "plain" if "plain" in gains else "ours"
-    ours = {key: rule.reproduced(values, SPLITS["HoC"]) for key, values in gains.items()}
-    general = {key: rule.general(values, ratio) for key, values in gains.items()}
-    found = _found(rule, len(gains[shown]), ours[shown], general[shown])
-    for column, judgements in [("verdict", ours), ("general", general)]:
-        verdict = agreed(judgement.verdict for judgement in judgements.values())
-        found[column] = UNDECIDED if verdict == FAILS and shown == "ours" else verdict
+
+    def over_all(judgements: dict[str, Judgement]) -> Judgement:
+        _, lows, highs, _ = zip(*(each.estimate for each in judgements.values()), strict=True)
+        verdict = agreed(each.verdict for each in judgements.values())
+        return Judgement(
+            judgements[shown].estimate._replace(low=min(lows), high=max(highs)),
+            UNDECIDED if verdict == FAILS and shown == "ours" else verdict,
+        )
+
+    ours = over_all({key: rule.reproduced(values, SPLITS["HoC"]) for key, values in gains.items()})
+    general = over_all({key: rule.general(values, ratio) for key, values in gains.items()})
+    found = _found(rule, len(gains[shown]), ours, general)
     found["note"] = (
-        f"Plain LIBSVM's figure. All {len(gains)} linear baselines must agree on the verdict."
+        f"Plain LIBSVM's figure. The interval spans {len(gains)} baselines, which must agree."
         if shown == "plain"
         else "Against our own linear baseline, which alone cannot refute it."
     )

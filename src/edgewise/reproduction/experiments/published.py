@@ -39,7 +39,7 @@ NAMES = {
     "haar_gradients": "Haar on COF's channels",
     "sums": "Sums alone",
     "differences": "Differences alone",
-    "absolute": "COF, absolute cosine",
+    "absolute": "Absolute cosine",
 }
 
 # The settings under which a data set or method is the paper's. Where a paper is silent, our default

@@ -88,7 +88,8 @@ def _headline(main: pd.DataFrame) -> str:
         return "not tested by this run"
     held = verdicts.isin([HOLDS, EXCEEDED]).sum()
     if held == len(main):
-        return f"all {held} main claims reproduce"
+        doubt = "" if (main["general"] == HOLDS).any() else ", but none is shown to be general"
+        return f"all {held} main claims reproduce{doubt}"
     rest = _tally(verdicts[~verdicts.isin([HOLDS, EXCEEDED])])
     return f"{held} of {len(main)} main claims reproduce{'s' * int(held == 1)}; {rest}"
 

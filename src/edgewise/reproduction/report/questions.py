@@ -23,6 +23,12 @@ _LABELS = NAMES | {
     "accuracy": "Accuracy %",
 }
 _PROTOCOLS = {"grouped": "Near-copies kept together", "official": "Official split"}
+_AGAINST = {
+    "better": "beats",
+    "worse": "loses to",
+    "alike": "is like",
+    "undecided": "is undecided against",
+}
 _LIBRARIES = {
     "random": "random compositions",
     "layer1": "layer 1's edges alone",
@@ -57,10 +63,14 @@ def questions(answers: pd.DataFrame, claims: pd.DataFrame) -> Iterator[Question]
 def headlines(answers: pd.DataFrame) -> dict[str, str]:
     """For each paper, the one finding of the evidence that belongs beside its verdicts."""
     random = _row(answers, question="library", baseline="random")
-    unseen = _row(answers, protocol="grouped", baseline="haar", measure=_FP)
+    unseen, alarms, misses = (
+        _comparison(_row(answers, protocol=name, baseline="haar", measure=rate))
+        for name, rate in [("grouped", _FP), ("official", _FP), ("official", _FN)]
+    )
     return {
-        "HoC": f"Learnt parts against random ones: {_comparison(random)}.",
-        "COF": f"On faces never seen, COF against Haar: {_comparison(unseen)}.",
+        "HoC": f"Against random patterns, learnt ones are {_comparison(random)}.",
+        "COF": f"On faces never seen, COF against Haar is {unseen}. On faces from another source "
+        f"it is {alarms} in false alarms, and {misses} in misses.",
     }
 
 
@@ -97,17 +107,14 @@ def _unseen_answer(rows: pd.DataFrame) -> str:
 
 
 def _source_answer(rows: pd.DataFrame) -> str:
-    sentences = []
+    sentences = [f"Each variant changes one thing, on {rows['splits'].iloc[0]} splits."]
     for rate, errors in [(_FP, "false positives"), (_FN, "false negatives")]:
-        part = rows[(rows["measure"] == rate) & (rows["baseline"] == "haar")]
-        sides = {"beat Haar": part["low"] > 0, "lose to Haar": part["high"] < 0}
-        found = [
-            f"these {side}: {'; '.join(part['method'][chosen].map(_LABELS))}"
-            for side, chosen in sides.items()
-            if chosen.any()
-        ]
-        sentences += [f"In {errors}, {text}." for text in found or ["none differs clearly"]]
-    return " ".join([*sentences, f"{rows['splits'].iloc[0]} splits leave the others undecided."])
+        part = rows[(rows["measure"] == rate) & (rows["method"] == "cof")]
+        part = part[part["baseline"] != "haar"]
+        sides = part["baseline"].map(_LABELS).groupby(part.apply(_side, axis=1), sort=False)
+        found = (f"{_AGAINST[side]} {', '.join(f'“{n}”' for n in names)}" for side, names in sides)
+        sentences.append(f"In {errors}, COF {'; it '.join(found)}.")
+    return " ".join(sentences)
 
 
 def _library_answer(rows: pd.DataFrame) -> str:
@@ -133,15 +140,19 @@ def _linear_answer(rows: pd.DataFrame) -> str:
     )
 
 
-def _comparison(row: pd.Series) -> str:
+def _side(lead: pd.Series) -> str:
+    if lead["low"] > 0 or lead["high"] < 0:
+        return "better" if lead["low"] > 0 else "worse"
+    return "alike" if lead["low"] > -MARGIN and lead["high"] < MARGIN else "undecided"
+
+
+def _comparison(lead: pd.Series) -> str:
     """A paired lead in words."""
-    estimate, low, high = row[["estimate", "low", "high"]]
-    if low > 0:
-        return f"better by {with_interval(estimate, low, high, ' points')}"
-    if high < 0:
-        return f"worse by {with_interval(-estimate, -high, -low, ' points')}"
-    word = "alike" if low > -MARGIN and high < MARGIN else "undecided"
-    return f"{word}, at {with_interval(estimate, low, high, ' points')}"
+    side, (estimate, low, high) = _side(lead), lead[["estimate", "low", "high"]]
+    if side == "worse":
+        estimate, low, high = -estimate, -high, -low
+    joint = " by" if side in ("better", "worse") else ", at"
+    return f"{side}{joint} {with_interval(estimate, low, high, ' points')}"
 
 
 def _row(rows: pd.DataFrame, **wanted: Any) -> pd.Series:
