@@ -1,7 +1,11 @@
-"""Training on UIUC cars and scanning all scales, against dlib's HOG detector."""
+"""Training on UIUC cars and scanning all scales, against dlib's HOG detector.
+
+With detect.tar.gz among the archives, also training on its sets, and scanning for many classes.
+"""
 
 import json
 import subprocess
+import tarfile
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -10,16 +14,27 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.commands import PEER
 from benchmarks.harness import Row, Timing, measure
 from benchmarks.inputs import Inputs
 from edgewise.detection import uiuc
+from edgewise.detection.annotations import read_splits
 from edgewise.estimators.detector import Detector
+from edgewise.estimators.detector_assessment import assess
 from edgewise.io.images import decode_image
 from edgewise.runtime.threads import thread_map
 
 WIDTH, HEIGHT = uiuc.WINDOW
 FRAMES = 6
 MARGIN = 16
+BASELINE = """
+import time, numpy, edgewise
+cars, others = map(list, numpy.load("crops.npz").values())
+edgewise.Detector(rounds=2).fit_crops(cars[:10], others)
+start = time.perf_counter()
+edgewise.Detector(n_jobs=2).fit_crops(cars, others)
+print(time.perf_counter() - start)
+"""
 Scenes = tuple[list[np.ndarray], list[np.ndarray]]  # images, and their true boxes
 
 
@@ -29,12 +44,52 @@ def run(inputs: Inputs) -> Iterator[Row]:
     scenes = _scenes(inputs)
     sets = {"scenes": scenes, "frames": _frames(scenes, inputs.images("bsds500", 100))}
     Detector(rounds=2).fit_crops(cars[:10], others).detect(cars[0])  # Compiles the kernels.
-    training = measure(lambda: Detector(n_jobs=2).fit_crops(cars, others), repeats=1)
+    training = measure(lambda: Detector(n_jobs=1).fit_crops(cars, others), repeats=1)
+    on_two = measure(lambda: Detector(n_jobs=2).fit_crops(cars, others), repeats=1)
     peer = _dlib(inputs.dlib_python, cars, others, sets) if inputs.dlib_python else {}
-    check = f"dlib trains in {peer['training']['seconds']:.0f} s" if peer else ""
-    yield Row("Training on UIUC's crops, two threads", training, target=60, check=check)
+    check = f"two threads gain {training.seconds / on_two.seconds:.2f}x"
+    check += f"; dlib trains in {peer['training']['seconds']:.0f} s" if peer else ""
+    work = "Training on UIUC's crops, two threads"
+    if inputs.baseline_python:
+        yield Row(
+            work, on_two, PEER, _baseline(inputs.baseline_python, cars, others), 3, check=check
+        )
+    else:
+        yield Row(work, on_two, target=60, check=check)
     for kind, title in ("scenes", "a UIUC scene"), ("frames", "a 1080p frame"):
         yield _compare(title, training.result, sets[kind], peer.get(kind))
+    if (archive := inputs.archives / "detect.tar.gz").exists():
+        yield from _development_sets(archive)
+
+
+def _baseline(python: Path, cars: list[np.ndarray], others: list[np.ndarray]) -> Timing:
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(Path(folder, "crops.npz"), cars=cars, others=others)
+        return Timing(float(subprocess.check_output([python, "-I", "-c", BASELINE], cwd=folder)))
+
+
+def _development_sets(archive: Path) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(archive) as opened:
+            opened.extractall(folder, filter="data")
+        for name in "bccd", "pennfudan", "deeppcb":
+            train, test = read_splits(Path(folder, "detect", name))
+            fit = partial(Detector(n_jobs=2).fit, train.paths, train.boxes, labels=train.labels)
+            training = measure(fit, repeats=1)
+            report = assess(training.result, test, 2).report()
+            check = f"mAP {report['average_precision']:.1f}%"
+            yield Row(f"Training on {name}, two threads", training, target=60, check=check)
+        opens, _ = read_splits(Path(folder, "detect", "deeppcb"), label="open")
+        pair = training.result, Detector(n_jobs=2).fit(opens.paths, opens.boxes)
+        images = list(map(pair[0].read, test.paths))
+
+    def scan(detector: Detector) -> Timing:
+        detector.n_jobs = 1
+        return measure(lambda: list(map(detector.detect, images)), len(images))
+
+    yield Row(
+        "Scanning a DeepPCB board for six classes", scan(pair[0]), "one class", scan(pair[1]), 0.5
+    )
 
 
 def _compare(title: str, detector: Detector, scenes: Scenes, peer: dict[str, Any] | None) -> Row:
@@ -57,7 +112,7 @@ def _compare(title: str, detector: Detector, scenes: Scenes, peer: dict[str, Any
         return Row(work, ours, two_threads=two_threads, check=check)
     check += f", dlib {recall([np.reshape(found, (-1, 5)) for found in peer['found']])}"
     theirs = Timing(peer["seconds"] / len(images))
-    return Row(work, ours, "dlib's HOG detector", theirs, 2, two_threads, check)
+    return Row(work, ours, "dlib's HOG detector", theirs, 3, two_threads, check)
 
 
 def _scenes(inputs: Inputs) -> Scenes:

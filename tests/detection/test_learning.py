@@ -80,6 +80,7 @@ def scenes_of(patterns, groups=None, count=30):
 
 
 DOT, LEFT = np.diag([0, 1, 0]), np.array([[1, 1, 0], [1, 0, 0], [1, 0, 0]])
+TOP = DOT + 0.25 * np.outer([1, 0, 0], [0, 1, 0])  # A faint detail, which alone tells the class.
 
 
 @pytest.mark.parametrize(
@@ -90,6 +91,7 @@ DOT, LEFT = np.diag([0, 1, 0]), np.array([[1, 1, 0], [1, 0, 0], [1, 0, 0]])
         ([LEFT], True, [0, 1]),
         ([LEFT, DOT], False, [0]),
         ([LEFT, LEFT[:, ::-1]], True, [0]),
+        ([TOP, TOP[::-1]], True, [0, 1]),
     ],
 )
 def test_turns_suit_unless_they_can_be_told_or_change_the_class(patterns, mirror, expected):

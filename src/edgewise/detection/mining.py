@@ -13,6 +13,7 @@ from edgewise.runtime.threads import thread_map
 
 NEAR = 0.22
 """From this intersection over union with an object, a window is no mistake."""
+_LOWEST_FLOOR = -20.0  # Below it a window is hopeless, whatever room the quota leaves.
 _MOST_PASSES = 24
 _MOST_MET = 1500  # Passes over the scenes end once so many objects have been met.
 
@@ -136,5 +137,6 @@ def with_floors(
         share = max((quota.free_trees / count) ** 2, quota.least_share)
         left = np.sort(scores)[-1 - int(total * share) :]
         # Just above, or a plain background's many equal scores would all pass.
-        floors[count - 1] = min(left[0] + 1e-3, quota.highest_floor) if len(left) else floors.max()
+        floor = min(left[0] + 1e-3, quota.highest_floor) if len(left) else floors.max()
+        floors[count - 1] = max(floor, _LOWEST_FLOOR)
     return Cascade(trees, search.window, floors)

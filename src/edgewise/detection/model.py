@@ -12,7 +12,8 @@ from edgewise.detection.window import strips, window_counts
 from edgewise.io.storage import State
 
 # Of the proposals that the cascade itself doubts, so many go on, and one for so many windows.
-_DOUBTFUL, _WINDOWS_EACH = 40, 2000
+_DOUBTFUL, _WINDOWS_EACH, _MOST_DOUBTFUL = 40, 2000, 4000
+_WINDOWS_OF_ONE = 20  # proposal
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +32,14 @@ class Model:
     ) -> np.ndarray:
         """(n, 5) boxes with the cascade's scores, best first. Sizes are the window's widths."""
         places = strips(pyramid.shape(0), self.cascade.window, smallest, largest, self.scale_step)
-        found = self.suppression.apply(self.cascade.scan(pyramid, places, threads))[0]
-        found = found[(-found[:, 4]).argsort(kind="stable")]
-        if self.refinement is None or len(found) <= _DOUBTFUL:
-            return found
-        most = _DOUBTFUL + int(window_counts(places).sum() / _WINDOWS_EACH)
-        return found[: most + np.count_nonzero(found[:, 4] > 0)]
+        found, doubtful = self.cascade.scan(pyramid, places, threads), None
+        if self.refinement and len(found) > _DOUBTFUL:
+            doubtful = _DOUBTFUL + int(
+                min(window_counts(places).sum() / _WINDOWS_EACH, _MOST_DOUBTFUL)
+            )
+            # A new kind of background may pass the floors wholesale, and merging it all is slow.
+            found = _best(found, _WINDOWS_OF_ONE * doubtful)
+        return _best(self.suppression.apply(found)[0], doubtful)
 
     def detect(
         self, image: np.ndarray, smallest: float, largest: float, threads: int
@@ -71,3 +74,10 @@ class Model:
             Suppression.from_state(state["suppression"]),
             None if refinement is None else Refinement.from_state(refinement, colour, classes),
         )
+
+
+def _best(found: np.ndarray, doubtful: int | None) -> np.ndarray:
+    """Best first: the rows that score above 0, and so many of the others, or all."""
+    if doubtful is not None and len(found) > (count := doubtful + int((found[:, 4] > 0).sum())):
+        found = found[np.sort(np.argpartition(-found[:, 4], count)[:count])]
+    return found[(-found[:, 4]).argsort(kind="stable")]

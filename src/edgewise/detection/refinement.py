@@ -82,7 +82,7 @@ class Refinement(NamedTuple):
         return cls(
             SecondLook.from_state(state["second_look"], colour, classes),
             tuple(turns[1:].tolist()),
-            float(state.get("certain", 1e9)),
+            float(state["certain"]),
             Calibration.from_state(state["calibration"], classes),
             Suppression.from_state(state["within_class"]),
             Suppression.from_state(state["across_classes"]),
