@@ -146,6 +146,11 @@ def test_deleted_outputs_are_made_again_and_work_files_are_not(smoke, tmp_path):
     assert pending == AFTER_CLASSIFYING | {"figures/faces"}
 
 
+def test_touching_accepts_results_as_they_are(copy):
+    copy.run("faces", "--touch", config=["seed=1"])
+    assert copy.pending("faces", config=["seed=1"]) == set()
+
+
 def test_results_without_a_record_are_not_trusted(copy):
     shutil.rmtree(copy.results / "records")
     assert {"faces/table", "library/12"} <= copy.pending()

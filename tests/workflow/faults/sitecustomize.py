@@ -5,7 +5,7 @@ import resource
 import signal
 import sys
 
-if sys.orig_argv[-1].endswith(f".{os.environ['FAULT_RULE']}.py"):
+if sys.orig_argv[-1].endswith(f".{os.getenv('FAULT_RULE')}.py"):
     sys.dont_write_bytecode = True
     # Past this size a write fails, as on a full disk, and raises the signal.
     resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))

@@ -86,8 +86,8 @@ class _Jobs:
 
     def _record(self, job: Any) -> Record:
         # Params that are functions of the output say where things lie, not what they are.
-        deciding = job.non_derived_params
-        params = {k: v for k, v in job.params.items() if any(v is d for d in deciding)}
+        given, deciding = job.params, job.non_derived_params  # The first may renew the second.
+        params = {k: v for k, v in given.items() if any(v is d for d in deciding)}
         inputs = dict(map(self._identify, job.input))
         return Record(job.rule.name, dict(job.wildcards.items()), params, inputs, {})
 
