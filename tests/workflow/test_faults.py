@@ -8,7 +8,8 @@ from click.testing import CliRunner
 from edgewise.cli.reproduce import command
 from tests.workflow.checkout import PAPERS_ONLY
 
-TABLES = ("caltech101", "cbcl", "claims")
+# Not the claims: the smoke run judges those on the further splits of its evidence too.
+TABLES = ("caltech101", "cbcl", "caltech101_predictions", "cbcl_predictions")
 STAGES = {
     "datasets": "unpack",
     "library": "learn_parts",
