@@ -1,5 +1,4 @@
-def drawn(wildcards):
-    return wildcards.suffix[1:] or USUAL_NAME
+include: "../functions/figures.smk"
 
 
 rule figures:
