@@ -5,7 +5,7 @@ from pycocotools.cocoeval import COCOeval
 
 from edgewise.detection import uiuc
 from edgewise.detection.boxes import iou
-from edgewise.detection.evaluation import Curve, evaluate
+from edgewise.detection.evaluation import Curve, evaluate, evaluate_classes, mean_average_precision
 from edgewise.errors import InputError
 from edgewise.figures.detection import precision_recall_figure, samples_figure
 from edgewise.figures.style import save_figure
@@ -29,39 +29,51 @@ def random_scenes(seed):
     return detections, truths, crowds
 
 
-def coco_precisions(detections, truths, crowds):
+def labels_of(boxes, classes):
+    return (boxes[:, 2] // 8 % classes).astype(int)
+
+
+def coco_precisions(detections, truths, crowds, classes):
     objects = [
-        {"image_id": image, "bbox": box, "area": 1, "category_id": 1, "iscrowd": crowd}
+        {"image_id": image, "bbox": box, "area": 1, "category_id": label, "iscrowd": crowd}
         for crowd, groups in enumerate([truths, crowds])
         for image, boxes in enumerate(groups)
-        for box in boxes.tolist()
+        for box, label in zip(boxes.tolist(), labels_of(boxes, classes), strict=True)
     ]
     truth = COCO()
     truth.dataset = {
         "info": {},
         "images": [{"id": image} for image in range(len(truths))],
-        "categories": [{"id": 1}],
+        "categories": [{"id": label} for label in range(classes)],
         "annotations": [{"id": number, **each} for number, each in enumerate(objects, 1)],
     }
     truth.createIndex()
     results = [
-        {"image_id": image, "bbox": box, "score": score, "category_id": 1}
+        {"image_id": image, "bbox": box, "score": score, "category_id": label}
         for image, found in enumerate(detections)
-        for *box, score in found.tolist()
+        for (*box, score), label in zip(found.tolist(), labels_of(found, classes), strict=True)
     ]
     peer = COCOeval(truth, truth.loadRes(results), "bbox")
     peer.evaluate()
     peer.accumulate()
-    precisions = peer.eval["precision"][:, :, 0, 0, -1].mean(axis=1)
+    precisions = peer.eval["precision"][:, :, :, 0, -1].mean(axis=(1, 2))
     return dict(zip(peer.params.iouThrs, precisions, strict=True))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_average_precision_matches_pycocotools(seed):
     detections, truths, crowds = random_scenes(seed)
-    for overlap, expected in coco_precisions(detections, truths, crowds).items():
+    for overlap, expected in coco_precisions(detections, truths, crowds, 1).items():
         curve = evaluate(detections, truths, overlap, crowds)
         assert curve.average_precision == pytest.approx(expected, abs=1e-9)
+
+
+def test_mean_average_precision_matches_pycocotools():
+    detections, truths, crowds = scenes = random_scenes(0)
+    named, true, crowded = ([labels_of(boxes, 3) for boxes in each] for each in scenes)
+    for overlap, expected in coco_precisions(*scenes, 3).items():
+        curves = evaluate_classes(detections, named, truths, true, overlap, crowds, crowded)
+        assert mean_average_precision(curves) == pytest.approx(expected, abs=1e-9)
 
 
 def test_iou():

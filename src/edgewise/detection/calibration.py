@@ -6,8 +6,11 @@ import numpy as np
 
 from edgewise.detection.boxes import areas
 from edgewise.io.storage import State, checked_array
+from edgewise.runtime.jit import compiled
 
-_OCTAVES = np.arange(0, 16, 1 / 8)  # of the root of a box's area
+_PER_OCTAVE = 8
+_OCTAVES = np.arange(0, 16, 1 / _PER_OCTAVE)  # of the root of a box's area
+_SIZE_SAY = 0.5  # in the choice of a class
 _BANDWIDTH = 0.15
 _RAREST = 0.01  # No size is less likely than this, beside a class's commonest.
 # The weights of the second look's log-odds, the cascade's score and the size's likelihood, before
@@ -41,16 +44,10 @@ class Calibration(NamedTuple):
         self, boxes: np.ndarray, logits: np.ndarray, scores: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each box's likeliest class, and (n, 3) terms for it, from the two stages' outputs."""
-        places = np.minimum(np.log2(np.maximum(areas(boxes), 1)) * 4 + 0.5, len(_OCTAVES) - 1)
-        sizes, rows = self.sizes.T[places.astype(int)], np.arange(len(boxes))
-        classes = (logits + 0.5 * sizes).argmax(1)
-        odds = np.exp(np.minimum(logits, 30))
-        odds[rows, classes] = 1  # The background's
-        terms = logits[rows, classes] - np.log(odds.sum(1)), scores, sizes[rows, classes]
-        return classes, np.array(terms).T
+        return _evidence(boxes, logits, scores, self.sizes)
 
     def log_odds(self, classes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-        return (evidence * self.weights).sum(1) + self.offsets[classes]
+        return evidence.dot(self.weights) + self.offsets[classes]
 
     def fitted(
         self, classes: np.ndarray, evidence: np.ndarray, fixed: np.ndarray, correct: np.ndarray
@@ -85,7 +82,7 @@ class Calibration(NamedTuple):
         shapes = {"weights": (3,), "offsets": (classes,), "sizes": (classes, len(_OCTAVES))}
         return cls(
             *(
-                checked_array(state[name], name, shapes[name], "f", (-1e3, 1e3))
+                checked_array(state[name], name, shapes[name], "f", (-1e3, 1e3)).astype(float)
                 for name in cls._fields
             )
         )
@@ -93,3 +90,26 @@ class Calibration(NamedTuple):
 
 def probabilities(log_odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.maximum(log_odds, -500)))
+
+
+@compiled()
+def _evidence(
+    boxes: np.ndarray, logits: np.ndarray, scores: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    classes, terms = np.empty(len(boxes), np.int64), np.empty((len(boxes), 3))
+    for i in range(len(boxes)):
+        octaves = np.log2(max(boxes[i, 2] * boxes[i, 3], 1)) / 2
+        own, best = sizes[:, min(int(octaves * _PER_OCTAVE + 0.5), sizes.shape[1] - 1)], 0
+        for k in range(len(own)):
+            if logits[i, k] + _SIZE_SAY * own[k] > logits[i, best] + _SIZE_SAY * own[best]:
+                best = k
+        others = 0.0  # The background's odds are 1.
+        for k in range(len(own)):
+            others += 1 if k == best else np.exp(min(logits[i, k], 30))
+        classes[i] = best
+        terms[i, 0], terms[i, 1], terms[i, 2] = (
+            logits[i, best] - np.log(others),
+            scores[i],
+            own[best],
+        )
+    return classes, terms

@@ -15,7 +15,7 @@ from edgewise.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """All images' detections, best first, and whether each found an object."""
+    """All images' detections, best first, and whether each found an object. See `evaluate`."""
 
     scores: np.ndarray
     correct: np.ndarray
@@ -100,7 +100,28 @@ def evaluate(
     overlap: float = 0.5,
     crowds: Sequence[np.ndarray] | None = None,
 ) -> Curve:
-    """Score by COCO's rule. A spare detection inside a crowd's box is neither right nor false."""
+    """Score by COCO's rule. A spare detection inside a crowd's box is neither right nor false.
+
+    Parameters
+    ----------
+    detections : sequence of (n, 5) arrays
+        For each image, as `Detector.detect` gives them.
+    truths, crowds : sequence of (n, 4) arrays
+    overlap : float
+        The least intersection over union of a right detection.
+
+    Returns
+    -------
+    Curve
+        With `average_precision`, `recall_at_equal_error`, `precision` and `recall`, from 0 to 1.
+
+    Examples
+    --------
+    >>> found = np.array([[0, 0, 10, 10, 0.9], [50, 0, 10, 10, 0.2]])
+    >>> curve = evaluate([found], [np.array([[1, 0, 10, 10]])])
+    >>> curve.average_precision, curve.counts_at(0.1)
+    (1.0, (1, 1))
+    """
     counted, correct = [], []
     for number, (found, truth) in enumerate(zip(detections, truths, strict=True)):
         right = matches(found, truth, overlap)
@@ -119,7 +140,28 @@ def evaluate_classes(
     crowds: Sequence[np.ndarray] | None = None,
     crowd_labels: Sequence[np.ndarray] | None = None,
 ) -> dict[Any, Curve]:
-    """A curve for each class that has true boxes."""
+    """Score each class on its own, as `evaluate` does.
+
+    Parameters
+    ----------
+    detections, truths, overlap, crowds
+        As for `evaluate`.
+    labels, true_labels, crowd_labels : sequence of arrays
+        For each image, the class of each of those boxes. Crowds without labels hold every class.
+
+    Returns
+    -------
+    dict of Curve
+        For each class that has true boxes.
+
+    Examples
+    --------
+    >>> found = np.array([[0, 0, 10, 10, 0.9]])
+    >>> truth = np.array([[1, 0, 10, 10], [40, 0, 10, 10]])
+    >>> curves = evaluate_classes([found], [["cat"]], [truth], [["cat", "dog"]])
+    >>> {name: curve.average_precision for name, curve in curves.items()}
+    {'cat': 1.0, 'dog': 0.0}
+    """
 
     def of_class(boxes: Sequence[np.ndarray], names: Sequence[np.ndarray], name: Any) -> list:
         return [

@@ -49,24 +49,31 @@ class Refinement(NamedTuple):
             boxes = clipped(boxes, pyramid.shape(0))
             kept = boxes[:, 2:].min(1) >= 1
             boxes, logits, proposals = boxes[kept], logits[kept], proposals[kept]
-        return Candidates(boxes, *self.calibration.evidence(boxes, logits, proposals[:, 4]))
+        return Candidates(boxes, *self.calibration.evidence(boxes, logits, proposals[:, 4].copy()))
 
     def merged(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
         """A box and a probability for each object, best first, and its best candidate's number."""
         scores = self.calibration.log_odds(candidates.classes, candidates.evidence)
-        found, parts = np.concatenate([candidates.boxes, scores[:, None]], axis=1), []
-        for number in set(candidates.classes.tolist()):
-            own = (candidates.classes == number).nonzero()[0]
-            merged, kept = self.within_class.apply(found[own])
-            parts.append(own[kept])
-            merged[:, 4] = _SUPPORT * merged[:, 4] + (1 - _SUPPORT) * scores[parts[-1]]
-            found[parts[-1]] = merged
-        kept = np.concatenate([np.empty(0, int), *parts])
-        if len(parts) > 1:
+        found = np.concatenate([candidates.boxes, scores[:, None]], axis=1)
+        if len(present := set(candidates.classes.tolist())) <= 1:
+            kept = self._merge_class(found)
+        else:
+            parts = [(candidates.classes == number).nonzero()[0] for number in sorted(present)]
+            for number, own in enumerate(parts):
+                parts[number] = own[self._merge_class(some := found[own])]
+                found[own] = some
+            kept = np.concatenate(parts)
             kept = kept[self.across_classes.apply(found[kept])[1]]
-        kept = kept[(-found[kept, 4]).argsort(kind="stable")]
+        kept = kept[(-found[kept, 4]).argsort(kind="stable")] if len(kept) > 1 else kept
         found[:, 4] = probabilities(found[:, 4])
         return found[kept], kept
+
+    def _merge_class(self, found: np.ndarray) -> np.ndarray:
+        """The numbers of the rows that are kept, which become the merged boxes."""
+        merged, kept = self.within_class.apply(found)
+        merged[:, 4] = _SUPPORT * merged[:, 4] + (1 - _SUPPORT) * found[:, 4][kept]
+        found[kept] = merged
+        return kept
 
     def to_state(self) -> State:
         return self._asdict() | {

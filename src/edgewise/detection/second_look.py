@@ -59,11 +59,13 @@ class SecondLook:
             self.layers.forward(self.weights, values)
             return outputs[:, : 4 + self.classes].astype(float)
 
-        parts = blocks(len(boxes), _AT_ONCE)
-        outputs = np.concatenate(
-            list(thread_map(outputs_of, parts, threads if len(parts) > 2 else 1))
-        )
-        return _corrected(warps, outputs), outputs[:, 4:]
+        if len(boxes) <= _AT_ONCE:
+            outputs = outputs_of(slice(0, len(boxes)))
+        else:
+            parts = blocks(len(boxes), _AT_ONCE)
+            threads = threads if len(parts) > 4 else 1
+            outputs = np.concatenate(list(thread_map(outputs_of, parts, threads)))
+        return _corrected(warps, outputs), outputs[:, 4:].copy()
 
     def to_state(self) -> State:
         return {"grid": self.grid._asdict(), "layers": self.layers.plan, "weights": self.weights}

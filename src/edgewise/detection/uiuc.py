@@ -12,7 +12,13 @@ WINDOW = (100, 40)  # width, height
 
 
 def parse_locations(text: str) -> list[np.ndarray]:
-    """From trueLocations.txt, each scene's (cars, 4) boxes. Item n belongs to test-n.pgm."""
+    """From trueLocations.txt, each scene's (cars, 4) boxes. Item n belongs to test-n.pgm.
+
+    Examples
+    --------
+    >>> parse_locations("0: (48,26)")[0].tolist()
+    [[26.0, 48.0, 100.0, 40.0]]
+    """
     scenes = {}
     for number, corners in re.findall(r"^\s*(\d+):(.*)", text, re.MULTILINE):
         pairs = re.findall(r"\((-?\d+),\s*(-?\d+)\)", corners)
@@ -33,5 +39,23 @@ def matches(detections: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def evaluate(detections: Sequence[np.ndarray], truths: Sequence[np.ndarray]) -> Curve:
+    """Score by the data set's own rule, which `matches` gives.
+
+    Parameters
+    ----------
+    detections : sequence of (n, 5) arrays
+    truths : sequence of (n, 4) arrays
+        For each scene, as from `parse_locations`.
+
+    Returns
+    -------
+    Curve
+
+    Examples
+    --------
+    >>> found = np.array([[40, 50, 100, 40, 0.9]])
+    >>> evaluate([found], parse_locations("0: (48,26)")).recall_at_equal_error
+    1.0
+    """
     correct = [matches(*scene) for scene in zip(detections, truths, strict=True)]
     return Curve.of(detections, correct, sum(map(len, truths)))

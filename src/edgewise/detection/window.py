@@ -47,7 +47,7 @@ class Window(NamedTuple):
         return self.object_width / self.object_height
 
 
-@lru_cache(64)
+@lru_cache(1024)
 def strips(
     shape: tuple[int, int],
     window: Window,

@@ -258,10 +258,10 @@ class Detector:
         pixels = as_image(image, colour=model.colour, scale=None if is_read else self.scale)
         found, classes = model.detect(pixels, start, largest / narrow, thread_count(self.n_jobs))
         kept = found[:, 4] >= threshold
-        if min_size or max_size:
-            kept &= (found[:, 2] * _SIZE_TOLERANCE >= (min_size or 0)) & (
-                found[:, 2] <= largest * _SIZE_TOLERANCE
-            )
+        if min_size:
+            kept &= found[:, 2] >= min_size / _SIZE_TOLERANCE
+        if max_size:
+            kept &= found[:, 2] <= max_size * _SIZE_TOLERANCE
         return found[kept], classes[kept]
 
     def draw(self) -> "Figure":
