@@ -74,7 +74,8 @@ def describe(
         if found.cached is not None:
             return np.frombuffer(found.cached, dtype), extra and extra(image)
         views = [image, np.ascontiguousarray(image[:, ::-1])] if mirror else [image]
-        row = np.concatenate([each.describe(v) for v in views for each in descriptors], dtype=dtype)
+        parts = [each.describe(view) for view in views for each in descriptors]
+        row: np.ndarray = np.concatenate(parts, dtype=dtype)
         if store and found.key:
             store.put(found.key, row.tobytes())
             computed.append(found.key)
