@@ -21,7 +21,7 @@ from edgewise.runtime.versions import library_versions
 def keep_records(results: Path, resources: Path) -> None:
     """From now on, Snakemake judges the jobs that write into `results` by the records there.
 
-    It has no hook for this, so four methods of its bookkeeping are wrapped.
+    It has no hook for this, so five methods of its bookkeeping are wrapped.
     """
     jobs = _Jobs(Records(results), resources)
     base: Any = PersistenceBase
