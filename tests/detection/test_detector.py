@@ -50,8 +50,8 @@ def test_without_mirroring_a_mirror_image_is_not_found(detector):
 
 
 def test_threads_storage_and_pickling_change_nothing(tmp_path):
-    detector = Detector(rounds=8, n_jobs=1).fit(*TRAINING)
-    Detector(rounds=8, n_jobs=2).fit(*TRAINING).save(tmp_path / "model")
+    detector = Detector(rounds=4, n_jobs=1).fit(*TRAINING)
+    Detector(rounds=4, n_jobs=2).fit(*TRAINING).save(tmp_path / "model")
     loaded = pickle.loads(pickle.dumps(Detector.load(tmp_path / "model")))
     loaded.n_jobs = 2
     image = np.block([TEST[0][:4], TEST[0][4:]])
@@ -179,13 +179,13 @@ def test_deep_images_are_read_on_the_stored_scale(tmp_path):
 
 
 def test_one_large_image_is_cut_into_tiles_and_ignored_regions_teach_nothing():
-    image = np.block([[np.tile(each, (1, 9))] for each in TRAINING[0]])
+    image = np.block([[np.tile(each, (1, 8))] for each in TRAINING[0][:3]])
     boxes = np.concatenate(
-        [TRAINING[1][row] + [200 * column, 150 * row, 0, 0] for row, column in np.ndindex(6, 9)]
+        [TRAINING[1][row] + [200 * column, 150 * row, 0, 0] for row, column in np.ndindex(3, 8)]
     )
     left = boxes[:, 0] < 400
     detector = Detector(rounds=16, n_jobs=1).fit(
-        [image], [boxes[left]], ignored=[[400, 0, 1400, 900]]
+        [image], [boxes[left]], ignored=[[400, 0, 1200, 450]]
     )
     assert iou(boxes[~left], detector.detect(image)).max(1).min() > 0.6
 

@@ -10,7 +10,8 @@ from edgewise.detection.suppression import NEVER, Suppression
 from edgewise.detection.warping import cut_out, plain_warps, samples_of
 from edgewise.detection.window import Window
 
-_SMALLEST_SHARE = 0.72  # The scan starts at this share of the smallest objects' size.
+# The scan starts at this share of the smallest objects' size. Crops say less of real sizes.
+_SMALLEST_SHARE, _SMALLEST_CROP_SHARE = 0.72, 0.65
 _MOST_COMPARED = 1000  # boxes of a scene, with one another
 
 
@@ -19,13 +20,15 @@ def usual_aspect(scenes: Scenes) -> float:
     return float(np.clip(np.exp(np.median(np.log(boxes[:, 2] / boxes[:, 3]))), 1 / 8, 8))
 
 
-def search_for(scenes: Scenes, turns: np.ndarray, context: bool) -> Search:
+def search_for(scenes: Scenes, turns: np.ndarray, from_crops: bool) -> Search:
     """The window, and the sizes to scan. Objects that may be transposed get a square one."""
     boxes, classes = scenes.boxes[scenes.objects], scenes.classes[scenes.objects]
     aspect, sides = 1.0 if turns.max() >= 4 else usual_aspect(scenes), np.sqrt(areas(boxes))
     common = min(float(np.quantile(sides[classes == c], 0.25)) for c in np.unique(classes))
-    smallest = _SMALLEST_SHARE * smallest_side(boxes, classes)
-    window = Window.for_objects(aspect, common, int(context))
+    smallest = (_SMALLEST_CROP_SHARE if from_crops else _SMALLEST_SHARE) * smallest_side(
+        boxes, classes
+    )
+    window = Window.for_objects(aspect, common, margin=0 if from_crops else 1)
     return Search(window, smallest * aspect**0.5, common * aspect**0.5, turns)
 
 

@@ -42,16 +42,15 @@ class Model:
         return _best(self.suppression.apply(found)[0], doubtful)
 
     def detect(
-        self, image: np.ndarray, smallest: float, largest: float, threads: int
+        self, image: np.ndarray, smallest: float, largest: float, threshold: float, threads: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """(n, 5) boxes with scores, best first, and the numbers of their classes."""
+        """(n, 5) scored boxes, best first, and their classes. Some may be under `threshold`."""
         pyramid = Pyramids.of(image, self.colour)
         found = self.proposals(pyramid, smallest, largest, threads)
         if self.refinement is None or not len(found):
             return found, np.zeros(len(found), int)
         candidates = self.refinement.candidates(pyramid, found, threads)
-        found, kept = self.refinement.merged(candidates)
-        return found, candidates.classes[kept]
+        return self.refinement.detections(candidates, threshold)
 
     def to_state(self) -> State:
         return {

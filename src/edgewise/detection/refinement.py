@@ -8,9 +8,10 @@ from edgewise.detection.boxes import clipped
 from edgewise.detection.calibration import Calibration, probabilities
 from edgewise.detection.pyramid import Pyramids
 from edgewise.detection.second_look import SecondLook
-from edgewise.detection.suppression import Suppression
+from edgewise.detection.suppression import NEVER, Suppression
 from edgewise.io.storage import State, checked_array
 
+_RUNNER_UP = 0.2  # A box keeps this share of its probability if a better one overlaps it.
 _HOPELESS = -3.0  # A box whose logits are all lower is not looked at again.
 _LATER_SHARE = 0.6  # of the logits comes from the latest look
 _SUPPORT = 0.5  # The share that a box gets of what its voters would add to its score.
@@ -68,12 +69,32 @@ class Refinement(NamedTuple):
         found[:, 4] = probabilities(found[:, 4])
         return found[kept], kept
 
+    def _runners_up(
+        self, candidates: Candidates, kept: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `merged`, for boxes that lost to a kept one but differ from it. Few are right."""
+        rule = self.within_class._replace(overlap=self.within_class.voting, cover=NEVER)
+        loose = self._replace(within_class=rule, across_classes=rule._replace(overlap=NEVER))
+        found, others = loose.merged(candidates)
+        found[:, 4] *= _RUNNER_UP
+        lost = ~np.isin(others, kept)
+        return found[lost], others[lost]
+
     def _merge_class(self, found: np.ndarray) -> np.ndarray:
         """The numbers of the rows that are kept, which become the merged boxes."""
         merged, kept = self.within_class.apply(found)
         merged[:, 4] = _SUPPORT * merged[:, 4] + (1 - _SUPPORT) * found[:, 4][kept]
         found[kept] = merged
         return kept
+
+    def detections(self, candidates: Candidates, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+        """(n, 5) boxes, best first, and their classes. Some may be under the threshold."""
+        found, kept = self.merged(candidates)
+        if threshold <= _RUNNER_UP and len(kept) < len(candidates.boxes):
+            more, others = self._runners_up(candidates, kept)
+            order = (-np.append(found[:, 4], more[:, 4])).argsort(kind="stable")
+            found, kept = np.concatenate([found, more])[order], np.append(kept, others)[order]
+        return found, candidates.classes[kept]
 
     def to_state(self) -> State:
         return self._asdict() | {

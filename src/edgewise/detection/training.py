@@ -71,7 +71,7 @@ def train(
     """Crops bring their own context and no more, and say nothing of the sizes in real scenes."""
     training, held_out = parts
     turns, handed = learn_symmetries(scenes, geometry.usual_aspect(scenes), method.mirror, rng)
-    search = geometry.search_for(scenes, turns if method.turns else turns[:1], not from_crops)
+    search = geometry.search_for(scenes, turns if method.turns else turns[:1], from_crops)
     effort = float(np.clip(method.rounds / ROUNDS, 0.1, 1))
 
     cascades = CascadeTrainer(training, search, method.pairs, effort, rng, threads)
@@ -82,7 +82,7 @@ def train(
     looks = SecondLookTrainer(refinement.second_look, search, handed, rng, threads)
 
     # A short trial is all that plain objects need. Others get more proposals, and far more steps.
-    length = float(np.clip(method.rounds / ROUNDS, 0.3, 4))
+    length = float(np.clip(method.rounds / ROUNDS, min(method.rounds / 50, 0.3), 4))
     variety = min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.4
     trial = _Attempt(STRICT, _PROPOSED_WINDOWS / 4, length * _TRIAL_STEPS)
     steps = max(trial.steps, length * effort * variety * _STEPS)

@@ -89,8 +89,7 @@ class Validation:
             refinement = refinement._replace(calibration=fitted)
         found, classes = list(self._proposals), [np.empty(0, int)] * len(self._proposals)
         for k in seen:
-            found[k], kept = refinement.merged(candidates[k])
-            classes[k] = candidates[k].classes[kept]
+            found[k], classes[k] = refinement.detections(candidates[k], 0)
         curves = evaluate_classes(found, classes, self._truths, self._classes, 0.5, self._ignored)
         return refinement, curves
 

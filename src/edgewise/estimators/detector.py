@@ -256,7 +256,9 @@ class Detector:
         # What `read` gave is on the scale already, and is not to be named for having 8 bits.
         is_read = isinstance(image, np.ndarray) and image.dtype == np.uint8
         pixels = as_image(image, colour=model.colour, scale=None if is_read else self.scale)
-        found, classes = model.detect(pixels, start, largest / narrow, thread_count(self.n_jobs))
+        found, classes = model.detect(
+            pixels, start, largest / narrow, threshold, thread_count(self.n_jobs)
+        )
         kept = found[:, 4] >= threshold
         if min_size:
             kept &= found[:, 2] >= min_size / _SIZE_TOLERANCE
