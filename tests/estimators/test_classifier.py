@@ -9,7 +9,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import cross_val_score
 
 from edgewise import ImageClassifier, InputError, PartLibrary
-from edgewise.classification import exact, strong
+from edgewise.classification import dealing, exact
 from tests.networks import write_network
 from tests.pictures import shapes
 
@@ -26,7 +26,7 @@ def noise(count, seed=0):
 def test_each_preset_learns_and_survives_saving(tmp_path, monkeypatch, preset, large):
     if large:
         monkeypatch.setattr(exact, "MAX_ROWS", 10)
-        monkeypatch.setattr(strong, "BATCH_ROWS", 10)
+        monkeypatch.setattr(dealing, "BATCH_ROWS", 24)
     fitted = ImageClassifier(preset, C=5).fit(IMAGES, LABELS)
     assert ("held-out" in fitted.model_.validation) == large
     assert fitted.score(NEW, TRUTH) == 1 and fitted.validation_accuracy_ > 0.8

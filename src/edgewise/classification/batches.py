@@ -42,7 +42,7 @@ class Batch(NamedTuple):
 
 
 class Features:
-    """Unpacks batches, as departures from the first one's mean."""
+    """Unpacks batches, as departures from the mean of some first rows."""
 
     def __init__(self, first: Batch, columns: Sequence[slice], threads: int) -> None:
         self.columns, self.threads = columns, threads
@@ -92,23 +92,23 @@ class Solver:
     """`weights` and `intercepts` apply to centred rows."""
 
     def __init__(
-        self, features: Features, factors: np.ndarray, ridge: float, classes: int, file: IO[bytes]
+        self, features: Features, factors: np.ndarray, classes: int, file: IO[bytes] | None
     ) -> None:
-        """The kernel is the sum of the blocks' inner products times `factors`."""
-        self.features, self.factors, self.ridge, self._file = features, factors, ridge, file
+        """The kernel sums the blocks' inner products times `factors`. `refine` needs the file."""
+        self.features, self.factors, self._file = features, factors, file
         self.weights = np.zeros((classes, len(features.mean)), np.float32)
         self.intercepts = np.zeros(classes, np.float32)
         self._stored = 0
 
     def take(
-        self, batch: Batch, inverse: np.ndarray, targets: np.ndarray, keep: bool
+        self, batch: Batch, inverse: np.ndarray, ridges: np.ndarray, targets: np.ndarray
     ) -> np.ndarray:
-        """Fit a new batch and give its coefficients. `keep` stores it for `refine`."""
+        """Fit a new batch, given the `inverse_of` its kernel and ridges. Returns coefficients."""
         coefficients = self._fit(batch, inverse, targets)
-        if keep:
-            for array in *batch, inverse, targets, coefficients:
+        if self._file:
+            for array in *batch, inverse, ridges.astype(np.float32), targets, coefficients:
                 np.save(self._file, array)
-            self._stored += 1
+        self._stored += 1
         return coefficients
 
     def refine(self, passes: int) -> Iterator[None]:
@@ -116,13 +116,14 @@ class Solver:
 
         The result is the mean over the last pass, since each step favours its own batch.
         """
+        assert self._file is not None
         for remaining in reversed(range(passes)):
             self._file.seek(0)
             mean = None if remaining else (self.weights.copy(), self.intercepts.copy())
             for number in range(self._stored):
-                codes, steps, inverse, targets = (np.load(self._file) for _ in range(4))
+                codes, steps, inverse, ridges, targets = (np.load(self._file) for _ in range(5))
                 place, coefficients = self._file.tell(), np.load(self._file)
-                wanted = targets - np.float32(self.ridge) * coefficients
+                wanted = targets - ridges[:, np.newaxis] * coefficients
                 coefficients += self._fit(Batch(codes, steps), inverse, wanted)
                 self._file.seek(place)
                 np.save(self._file, coefficients)

@@ -21,6 +21,7 @@ class Fitted(NamedTuple):
     recipe: Recipe
     scorer: Scorer
     shares: list[Share]
+    views: list[str]
     validation: str  # How images were held out, in words.
     cross_validated: bool
     held_out: np.ndarray  # Their numbers,

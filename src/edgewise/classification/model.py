@@ -45,7 +45,8 @@ class Model:
     familiarity: Familiarity | None  # None in a model of format version 1, as are the next two.
     groups: int | None  # How many the training images form.
     interval: tuple[float, float] | None  # Holds the true accuracy 95 times in 100.
-    shares: list[Share]  # Empty but for the strong preset.
+    shares: list[Share]  # Empty but for the strong preset,
+    views: list[str]  # as is this: the altered views that it was trained on.
     validation: str  # How images were held out, in words.
     confusion: np.ndarray  # Of the held-out images.
     seed: int
@@ -125,6 +126,7 @@ class Model:
             groups=None if state["groups"] is None else int(state["groups"]),
             interval=interval,
             shares=[Share(str(a), str(b), bool(c), float(d)) for a, b, c, d in state["shares"]],
+            views=[str(view) for view in state["views"]],
             validation=str(state["validation"]),
             confusion=checked_array(state["confusion"], "confusion", (count, count), "iu", counts),
             seed=int(state["seed"]),

@@ -46,6 +46,6 @@ def fit_paper(
         known = np.vstack(list(rows(references)))
     validation = f"{FOLDS}-fold cross-validation" if exact else LINEAR_TIME
     return Fitted(
-        recipe, scorer, [], validation, exact, everything[held_out], scores,
+        recipe, scorer, [], [], validation, exact, everything[held_out], scores,
         references, summaries(recipe, known),
     )  # fmt: skip

@@ -25,6 +25,8 @@ class Recipe:
     """Evidence whose words are yet to be learnt. Training puts its descriptor first."""
     weighed: bool = True
     """Let validation weigh the evidence. If not, it keeps the shares that it starts with."""
+    viewed: bool = True
+    """Train on turned, cropped and relit views too, unless validation finds that they mislead."""
 
     @property
     def sizes(self) -> list[int]:
@@ -56,11 +58,12 @@ class Recipe:
 _STRONG = Recipe("strong", (), "linear", kinds=KINDS)
 ABLATIONS = {
     "strong-fixed": replace(_STRONG, weighed=False),
+    "strong-unviewed": replace(_STRONG, viewed=False),
     "strong-upright": replace(_STRONG, kinds=tuple(k for k in KINDS if not k.steered)),
     "strong-steered": replace(_STRONG, kinds=tuple(k for k in KINDS if k.steered)),
     "strong-grey": replace(_STRONG, kinds=tuple(replace(k, colour=0) for k in KINDS)),
 }
-"""The strong preset with fixed shares, with one half of its evidence, and without colour."""
+"""The strong preset with fixed shares, no views, either half of its evidence, or no colour."""
 
 
 def preset(

@@ -9,7 +9,7 @@ def ridge_for(C: float) -> float:
     return 0.1 / C + 0.001
 
 
-def inverse_of(gram: np.ndarray, ridge: float) -> np.ndarray:
+def inverse_of(gram: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     """Of the regularised kernel, with a constant feature for the intercept."""
     system = np.add(gram, 1, dtype=float)
     system.flat[:: len(gram) + 1] += ridge
@@ -21,17 +21,19 @@ def inverse_of(gram: np.ndarray, ridge: float) -> np.ndarray:
 class Targets:
     """Class indicators less the classes' shares, for some images of a training set."""
 
-    def __init__(self, labels: np.ndarray, groups: np.ndarray, class_sizes: np.ndarray) -> None:
-        """`class_sizes` counts these images and any others that are trained on with them."""
+    def __init__(
+        self, labels: np.ndarray, groups: np.ndarray, class_sizes: np.ndarray, original: np.ndarray
+    ) -> None:
+        """`class_sizes` counts all the set's images. Rows that are not `original` are views."""
         self.labels, self.groups = labels, np.unique(groups, return_inverse=True)[1]
         indicators = np.eye(len(class_sizes), dtype=np.float32)[labels]
         self.values = indicators - (class_sizes / class_sizes.sum()).astype(np.float32)
         sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
         self._members = [order[sizes[self.groups[order]] == n].reshape(-1, n) for n in set(sizes)]
         left = np.tile(class_sizes.astype(np.float32), (len(sizes), 1))
-        np.subtract.at(left, (self.groups, labels), 1)
-        self.testable = left[self.groups, labels] > 0
-        """Whether an image's class has something to train on without the image's group."""
+        np.subtract.at(left, (self.groups, labels), original)
+        self.testable = original & (left[self.groups, labels] > 0)
+        """Whether it is an image whose class has something to train on without its group."""
         # Without a group its class is rarer. Left in, that would put random labels below chance.
         self._centred = indicators - (left / left.sum(axis=1, keepdims=True).clip(1))[self.groups]
 

@@ -64,6 +64,7 @@ def train(
         sketches=data.sketches,
         familiarity=familiarity,
         shares=fitted.shares,
+        views=fitted.views,
         groups=len(np.unique(data.groups)),
         validation=fitted.validation,
         confusion=confusion_counts(truth, predicted, len(classes)),

@@ -17,4 +17,5 @@ def from_version_1(state: dict[str, Any]) -> dict[str, Any]:
         "groups": None,
         "interval": None,
         "shares": [],
+        "views": [],
     }
