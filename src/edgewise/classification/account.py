@@ -10,11 +10,11 @@ LINEAR_TIME = "a held-out tenth"
 """The validation of the solver for large sets of the presets paper and fast. It does not use C."""
 
 _MEANINGS = {
-    "upright lines": "thin lines and spots, at the angle they have",
+    "upright lines": "thin lines and dots, at the angle they have",
     "upright edges": "edges, at the angle they have",
     "shapes": "grey shapes and textures, at any angle",
     "coloured shapes": "shapes with their colour and brightness, at any angle",
-    "fine texture": "fine grey texture, at any angle",
+    "spots": "the few small spots that stand out most, anywhere",
     "network": "the network that this file holds",
 }
 

@@ -42,7 +42,7 @@ SHARES = {
     ("shapes", "anywhere"): 1.0,
     ("coloured shapes", "anywhere"): 0.75,
     ("coloured shapes", "middle"): 0.75,
-    ("fine texture", "anywhere"): 0.5,
+    ("spots", "anywhere"): 0.5,
 }
 HANDED_SHARE = 0.4
 _LEAST_VARIANCE = 0.01  # Blocks that hardly vary are not magnified to match the others.

@@ -2,33 +2,17 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from edgewise.hoc.adaptive import encoding
 from edgewise.hoc.adaptive.kinds import Kind, Ring
-from edgewise.hoc.adaptive.pyramid import CHANNELS, Pyramid
+from edgewise.hoc.adaptive.points import points_of
+from edgewise.hoc.adaptive.pyramid import Pyramid
 from edgewise.io.storage import State, checked_array
 
 _LARGEST = 1e6
-
-
-class Points(NamedTuple):
-    """Where one kind reads a pyramid."""
-
-    starts: np.ndarray
-    fields: np.ndarray
-    offsets: np.ndarray
-
-
-def points_of(kind: Kind, pyramid: Pyramid) -> Points:
-    _, height, span, _ = pyramid.cells.shape
-    starts = np.empty(height * span, np.int64)
-    fields = np.empty((len(starts), encoding.FIELDS), np.float32)
-    count = encoding.find_points(pyramid.levels, span, np.array(kind.thinning), starts, fields)
-    steps = np.array([height * span * CHANNELS, span * CHANNELS, CHANNELS, 1])
-    return Points(starts[:count], fields[:count], kind.taps.places @ steps)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

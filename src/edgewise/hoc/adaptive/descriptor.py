@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edgewise.errors import InputError
-from edgewise.hoc.adaptive import encoding
 from edgewise.hoc.adaptive.codebook import Codebook
+from edgewise.hoc.adaptive.points import LEVEL, WEIGHT, X, Y
 from edgewise.hoc.adaptive.pyramid import SUMMARY_SIZE, build_pyramid, statistics
 from edgewise.io.storage import State
 
@@ -89,7 +89,7 @@ class AdaptiveDescriptor:
             book.contributions(pyramid, weights[values])
             for book, (_, values) in zip(self.codebooks, self._columns, strict=True)
         )
-        fields = [encoding.X, encoding.Y, encoding.LEVEL, encoding.WEIGHT]
+        fields = [X, Y, LEVEL, WEIGHT]
         return np.vstack([np.empty((0, 4)), *(each[:, fields] for each in found)])
 
     def to_state(self) -> State:

@@ -5,15 +5,13 @@ import math
 import numpy as np
 
 from edgewise.hoc.adaptive.lanes import largest, permute
-from edgewise.hoc.adaptive.pyramid import CHANNELS, LEVELS, MARGIN, load_colour
+from edgewise.hoc.adaptive.points import DISTANCE, FIRST, SECOND, SHARE, WEIGHT, X, Y
+from edgewise.hoc.adaptive.pyramid import load_colour
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 from edgewise.runtime.simd import NATIVE_LANES, load_native
 
 TILE = 64  # Points that go through all the steps together, and so stay in the CPU's cache.
-X, Y, LEVEL, WEIGHT, FIRST, SECOND, SHARE, DISTANCE, FIELDS = range(9)
-"""What is known of a point: where it is, from 0 to 1, and how much it counts; its two nearest
-words, the first one's share of it, and its squared distance from that word."""
 SLOTS = 5  # The whole image, and up to four regions.
 
 _FLAT = 0.1  # Contrast that is not brought to full strength.
@@ -25,24 +23,7 @@ _ROOT_FLOOR = 0.1  # Sums far below this share of their word's typical one are n
 
 f32 = np.float32
 _load16 = simd.loader(16)
-
-
-@compiled()
-def find_points(
-    levels: np.ndarray, span: int, thinning: np.ndarray, starts: np.ndarray, points: np.ndarray
-) -> int:
-    """Fill in each point's place in the flat cells and in the image, and count them."""
-    count = 0
-    for level in range(LEVELS):
-        top, rows, columns = levels[level, 0], levels[level, 1], levels[level, 2]
-        step = thinning[level]
-        for y in range(rows if step else 0):
-            for x in range(y * (step // 2) % step, columns, step):
-                starts[count] = ((top + MARGIN + y) * span + MARGIN + x) * CHANNELS
-                points[count, X], points[count, Y] = (x + 0.5) / columns, (y + 0.5) / rows
-                points[count, LEVEL] = level
-                count += 1
-    return count
+_COUNTING = np.arange(16, dtype=np.int32)
 
 
 @compiled()
@@ -55,7 +36,7 @@ def gather(
     values: np.ndarray,
     points: np.ndarray,
 ) -> None:
-    """Each point's neighbourhood, normalised for contrast, and its weight.
+    """Each point's neighbourhood, normalised for contrast. Faint ones lose weight.
 
     A row of `values` needs room for one value more than it gets.
     """
@@ -98,7 +79,7 @@ def gather(
                 simd.store(values, row + 3 * m, step)
             simd.store(values, row + 24, own)
             contrast += f32(_PLAIN)
-        points[i, WEIGHT] = contrast / (contrast + f32(_FAINT))
+        points[i, WEIGHT] *= contrast / (contrast + f32(_FAINT))
 
 
 @compiled()
@@ -156,9 +137,6 @@ def assign(
             min(next_best & 255, words - 1),
         )
         points[i, SHARE], points[i, DISTANCE] = f32(1) / (f32(1) + odds), 1 - 2 * (best >> 8) / unit
-
-
-_COUNTING = np.arange(16, dtype=np.int32)
 
 
 @compiled()

@@ -46,6 +46,8 @@ class Kind:
     """Besides the whole image, pool in grid x grid regions; for 1, around the image's middle."""
     thinning: tuple[int, ...]
     """At each level, one cell in this many is a point. 0 skips the level."""
+    spots: int = 0
+    """Keep only this many points, which stand out most from their surroundings; 0 keeps all."""
 
     def __post_init__(self) -> None:
         # Kernels index with these unchecked, and they may come from a file.
@@ -54,6 +56,7 @@ class Kind:
             (self.dimensions, range(16, 257, 16)),
             (self.words, range(16, 257, 16)),
             (self.grid, range(9)),
+            (self.spots, range(2**16)),
             (len(self.rings), range(1, 17)),
             (len(self.thinning), [LEVELS]),
             *((step, range(17)) for step in self.thinning),
@@ -118,11 +121,13 @@ def disc(channel: str, blur: int = 1, radius: int = 2) -> tuple[Ring, Ring]:
 
 
 _SHAPE = disc("edges") + disc("lines")
+_FINE = disc("edges", 0, 1) + disc("lines", 0, 1)
 _USUAL = (4, 2, 1, 1, 1, 1)
 KINDS = (
+    # name, rings, colour, steered, dimensions, words, grid, thinning, spots
     Kind("upright lines", disc("lines"), 0, False, 32, 32, 3, _USUAL),
     Kind("upright edges", disc("edges"), 0, False, 48, 32, 3, _USUAL),
     Kind("shapes", (*_SHAPE, Ring("lines", 2, 4)), 0, True, 64, 64, 0, _USUAL),
     Kind("coloured shapes", _SHAPE, 2, True, 64, 64, 1, _USUAL),
-    Kind("fine texture", disc("edges", 0, 1) + disc("lines", 0, 1), 0, True, 48, 64, 0, _USUAL),
+    Kind("spots", _FINE + _SHAPE[1::2], 2, True, 32, 16, 0, (1, 1, 1, 1, 1, 0), 128),
 )

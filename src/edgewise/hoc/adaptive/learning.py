@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from edgewise.hoc.adaptive import encoding
-from edgewise.hoc.adaptive.codebook import Codebook, points_of
+from edgewise.hoc.adaptive.codebook import Codebook
 from edgewise.hoc.adaptive.descriptor import AdaptiveDescriptor
 from edgewise.hoc.adaptive.kinds import Kind
+from edgewise.hoc.adaptive.points import WEIGHT, points_of
 from edgewise.hoc.adaptive.pyramid import Pyramid, build_pyramid
 from edgewise.runtime.threads import one_blas_thread, thread_map
 
@@ -49,12 +50,12 @@ def learn_descriptor(
 def sample(kind: Kind, pyramid: Pyramid, count: int, random: np.random.Generator) -> np.ndarray:
     """`count` neighbourhoods, drawn in proportion to their weights from twice as many."""
     points = points_of(kind, pyramid)
-    starts = random.choice(points.starts, 2 * count, replace=len(points.starts) < 2 * count)
+    drawn = np.resize(random.permutation(len(points.starts)), 2 * count)
+    starts, fields = points.starts[drawn], points.fields[drawn]
     values = np.empty((len(starts), kind.width + 1), np.float32)
-    fields = np.empty((len(starts), encoding.FIELDS), np.float32)
     orders = kind.taps.orders
     encoding.gather(pyramid.cells, starts, points.offsets, orders, kind.steered, values, fields)
-    waits = random.exponential(size=len(starts)) / (fields[:, encoding.WEIGHT] + 1e-3)
+    waits = random.exponential(size=len(starts)) / (fields[:, WEIGHT] + 1e-3)
     return values[np.argsort(waits)[:count], :-1]
 
 
