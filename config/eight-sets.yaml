@@ -19,4 +19,5 @@ categorization:
     kth_tips: classify/kth_tips
     neu_steel: classify/neu_steel
     magnetic_tile: classify/magnetic_tile
-  methods: [strong, strong-fixed, strong-upright, strong-steered, strong-grey, hoc+hog]
+  methods:
+    [strong, strong-fixed, strong-unviewed, strong-upright, strong-steered, strong-grey, hoc+hog]

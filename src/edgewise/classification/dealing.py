@@ -1,5 +1,6 @@
 """Deal the training images and their views into batches of rows, and describe them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from edgewise.io.images import as_image
 
 BATCH_ROWS = 3200
 VIEWED_IMAGES = 1000  # More images than this show how they vary without our help.
+FEW_IMAGES = 250  # Up to this many get each view twice, the second time the other way.
 
 
 class Rows(NamedTuple):
@@ -34,14 +36,15 @@ def deal(data: TrainingSet, viewed: bool, random: np.random.Generator) -> tuple[
     """
     counts = np.ones(len(data.labels), int)
     first = spread_sample(data.labels, data.groups, VIEWED_IMAGES, random, least=8)
-    counts[first] += len(VIEWS) * viewed
+    counts[first] += len(VIEWS) * viewed * (2 if len(counts) <= FEW_IMAGES else 1)
+    views = np.append(0, np.tile(1 + np.arange(len(VIEWS)), 2))
 
     def batches(images: np.ndarray) -> list[Rows]:
         ends = counts[images].cumsum()
         share = ends[-1] / -(-ends[-1] // BATCH_ROWS) if len(images) else 1
         places = np.ceil(ends / share - 1e-9)
         return [
-            Rows(part.repeat(counts[part]), np.concatenate([np.arange(n) for n in counts[part]]))
+            Rows(part.repeat(counts[part]), np.concatenate([views[:n] for n in counts[part]]))
             for part in (images[places == place] for place in np.unique(places))
         ]
 
@@ -64,9 +67,9 @@ def described(
     colour, side = decoding(recipe.descriptors)
     read = partial(as_image, colour=colour, long_side=side, scale=data.scale)
 
-    def describe(task: tuple[np.ndarray, bool]) -> np.ndarray:
-        image, viewed = task
-        views = [image, *views_of(image, adaptive.side, seed)] if viewed else [image]
+    def describe(task: tuple[np.ndarray, int]) -> np.ndarray:
+        image, rounds = task
+        views = [image, *views_of(image, adaptive.side, rounds, seed)] if rounds else [image]
         values = np.empty((len(views), sum(recipe.sizes)), np.float32)
         for row, view in zip(values, views, strict=True):
             row[: adaptive.size] = adaptive.describe(view)
@@ -74,8 +77,8 @@ def described(
             values[:, adaptive.size :] = network.describe(image)
         return with_unit_tail(values, adaptive.size)
 
-    viewed = set(rows.images[rows.views > 0].tolist())
-    tasks = [(data.images[n], n in viewed) for n in rows.images[rows.views == 0].tolist()]
+    rounds = Counter(rows.images[rows.views == 1].tolist())
+    tasks = [(data.images[n], rounds[n]) for n in rows.images[rows.views == 0].tolist()]
     results = map_images(
         describe, tasks, lambda task: (read(task[0]), task[1]), threads, activity="Describing"
     )

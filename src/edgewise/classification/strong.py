@@ -35,16 +35,17 @@ FOLDS = 5
 NETWORK_SHARE = 0.4
 # What validation starts from, by kind and pooling. A handed block starts at a share of its twin's.
 SHARES = {
-    ("upright lines", "by place"): 1.5,
-    ("upright lines", "anywhere"): 0.2,
+    ("upright lines", "by place"): 1.25,
+    ("upright lines", "anywhere"): 0.3,
     ("upright edges", "by place"): 0.75,
-    ("upright edges", "anywhere"): 0.2,
+    ("upright edges", "anywhere"): 0.3,
     ("shapes", "anywhere"): 1.0,
-    ("coloured shapes", "anywhere"): 0.75,
-    ("coloured shapes", "middle"): 0.75,
+    ("coloured shapes", "anywhere"): 1.0,
+    ("coloured shapes", "middle"): 1.0,
     ("spots", "anywhere"): 0.5,
 }
-HANDED_SHARE = 0.4
+HANDED_SHARE = 0.3
+SIZE_POWER = 0.4  # A class's scores grow with its size, about to this power.
 _LEAST_VARIANCE = 0.01  # Blocks that hardly vary are not magnified to match the others.
 
 
@@ -90,6 +91,8 @@ class _Fit:
             columns = slice(self.adaptive.size, sum(self.recipe.sizes))
             self.blocks.append(Block("network", "", False, columns))
             self.shares = np.append(self.shares * (1 - NETWORK_SHARE), NETWORK_SHARE)
+        logs = np.log(np.bincount(data.labels))
+        self.evening = np.exp(SIZE_POWER * (logs.mean() - logs)).astype(np.float32)
         self.references = spread_sample(data.labels, data.groups, MAX_REFERENCES, random)
         self.summaries = np.empty((len(self.references), len(self.adaptive.summary)), np.float32)
 
@@ -164,10 +167,11 @@ class _Fit:
                 (adaptive, self.recipe.network),
                 np.r_[kept, self.blocks[-1].columns],
             )
-        mean = solver.features.mean
+        solver.weights *= self.evening[:, np.newaxis]
+        intercepts, mean = solver.intercepts * self.evening, solver.features.mean
         return Fitted(
             recipe=replace(self.recipe, descriptors=descriptors),
-            scorer=RidgeScorer.of(solver.weights, solver.intercepts, mean, kept, adaptive.size),
+            scorer=RidgeScorer.of(solver.weights, intercepts, mean, kept, adaptive.size),
             shares=shares,
             views=[view for view, r in zip(VIEWS, self.ridges[1:], strict=True) if r < UNUSED],
             validation="leaving out a group at a time" if cross_validated else "a held-out part",
@@ -202,7 +206,10 @@ class _Fit:
         )
 
     def _keep(self, rows: Rows, targets: Targets, scores: np.ndarray) -> None:
-        self.held_out, self.scores = rows.images[targets.testable], scores[targets.testable]
+        self.held_out, self.scores = (
+            rows.images[targets.testable],
+            scores[targets.testable] * self.evening,
+        )
 
 
 def _numbered(names: list[str]) -> np.ndarray:

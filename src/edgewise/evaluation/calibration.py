@@ -20,7 +20,8 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, class_sizes: np.ndarray) -
     """Fit a slope, and a handicap on the logarithm of a class's size, to held-out scores.
 
     Class weights do nothing for a machine that makes no training errors, and it still favours the
-    larger classes. The handicap removes that. With classes of one size it has no effect.
+    larger classes. Ridge regression may favour either. The handicap removes that. With classes of
+    one size it has no effect.
     """
     excess = np.log(class_sizes) - np.log(class_sizes).mean()
     if not len(labels):
@@ -38,7 +39,7 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, class_sizes: np.ndarray) -
         gradient = np.array([(errors * scores).sum(), -(errors * excess).sum()])
         return -((targets * logs).sum(axis=1) * weights).sum(), gradient
 
-    best = minimize(loss, [1.0, 0.0], jac=True, bounds=[(0.05, 50), (0, 4)])
+    best = minimize(loss, [1.0, 0.0], jac=True, bounds=[(0.05, 50), (-4, 4)])
     return Calibration(float(best.x[0]), -best.x[1] * excess)
 
 

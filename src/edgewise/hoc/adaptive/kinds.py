@@ -122,12 +122,13 @@ def disc(channel: str, blur: int = 1, radius: int = 2) -> tuple[Ring, Ring]:
 
 _SHAPE = disc("edges") + disc("lines")
 _FINE = disc("edges", 0, 1) + disc("lines", 0, 1)
+_FAR = Ring("lines", 2, 4)
 _USUAL = (4, 2, 1, 1, 1, 1)
 KINDS = (
     # name, rings, colour, steered, dimensions, words, grid, thinning, spots
-    Kind("upright lines", disc("lines"), 0, False, 32, 32, 3, _USUAL),
+    Kind("upright lines", (*disc("lines"), _FAR), 0, False, 64, 32, 3, _USUAL),
     Kind("upright edges", disc("edges"), 0, False, 48, 32, 3, _USUAL),
-    Kind("shapes", (*_SHAPE, Ring("lines", 2, 4)), 0, True, 64, 64, 0, _USUAL),
+    Kind("shapes", (*_SHAPE, _FAR), 0, True, 64, 64, 0, _USUAL),
     Kind("coloured shapes", _SHAPE, 2, True, 64, 64, 1, _USUAL),
     Kind("spots", _FINE + _SHAPE[1::2], 2, True, 32, 16, 0, (1, 1, 1, 1, 1, 0), 128),
 )
