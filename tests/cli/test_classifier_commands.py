@@ -68,7 +68,8 @@ def test_the_default_marks_strangers_and_shows_what_it_chose_and_why():
     assert "'circles'" in run("show", "strong", "test/circles/0.png").stdout
     run("evaluate", "strong", "test", "--plots", "plots")
     assert Path("0-shown.png").exists() and Path("plots/mistakes.png").exists()
-    assert "no library" in run("show", "strong", "--parts", "-o", "a.png", code=1).stderr
+    run("show", "strong", "--parts", "-o", "shares.svg")
+    assert "Share of the kernel" in Path("shares.svg").read_text()
     assert "preset strong" in run("show", "model", "test/circles/1.png", code=1).stderr
 
 

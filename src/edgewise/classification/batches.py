@@ -64,7 +64,7 @@ class Features:
     def scores(self, batch: Batch, weights: np.ndarray, used: np.ndarray) -> np.ndarray:
         """(rows, classes), from (classes, columns) weights on the `used` blocks."""
         scores = np.zeros((len(batch.codes), len(weights)), np.float32)
-        for number in np.flatnonzero(used):
+        for number in np.flatnonzero(used).tolist():
             for where, values in self._pieces(batch, number):
                 scores += inner_products(values, weights[:, where], self.threads)
         return scores
@@ -73,7 +73,7 @@ class Features:
         self, weights: np.ndarray, batch: Batch, coefficients: np.ndarray, factors: np.ndarray
     ) -> None:
         """Add the rows to `weights`, times (rows, classes) coefficients and the blocks' factors."""
-        for number in np.flatnonzero(factors):
+        for number in np.flatnonzero(factors).tolist():
             scaled = coefficients.T * np.float32(factors[number])
             for where, values in self._pieces(batch, number):
                 weights[:, where] += inner_products(scaled, values.T, self.threads)

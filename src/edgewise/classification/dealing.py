@@ -78,7 +78,7 @@ def described(
         return with_unit_tail(values, adaptive.size)
 
     rounds = Counter(rows.images[rows.views == 1].tolist())
-    tasks = [(data.images[n], rounds[n]) for n in rows.images[rows.views == 0].tolist()]
+    tasks: list[Any] = [(data.images[n], rounds[n]) for n in rows.images[rows.views == 0].tolist()]
     results = map_images(
         describe, tasks, lambda task: (read(task[0]), task[1]), threads, activity="Describing"
     )

@@ -57,11 +57,8 @@ def fit_strong(
     batches, tested = dealing.deal(data, recipe.viewed, random)
     classes, several = data.labels.max() + 1, len(batches) > 1
     row_bytes = sum(fit.recipe.sizes) + 4 * dealing.BATCH_ROWS + 8 * classes
-    with (
-        spool_file(sum(len(b.images) for b in batches) * row_bytes)
-        if several
-        else nullcontext() as file
-    ):
+    stored = sum(len(rows.images) for rows in batches) * row_bytes
+    with spool_file(stored) if several else nullcontext() as file:
         solver = fit.start(batches[0], file)
         for number, rows in enumerate(batches[1:], 1):
             fit.add(solver, rows, test=number == tested)
@@ -219,7 +216,7 @@ def _numbered(names: list[str]) -> np.ndarray:
 def _mixed(gram: Callable[[int], np.ndarray], factors: np.ndarray) -> list[np.ndarray]:
     """A kernel for each row of blocks' factors, computing each block's once."""
     mixes: list[Any] = [0] * len(factors)
-    for number in np.flatnonzero(factors.any(axis=0)):
+    for number in np.flatnonzero(factors.any(axis=0)).tolist():
         block = gram(number)
         for row, factor in enumerate(factors[:, number].astype(np.float32)):
             mixes[row] += factor * block

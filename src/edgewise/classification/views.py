@@ -20,7 +20,7 @@ def views_of(image: np.ndarray, side: int, rounds: int, seed: int) -> list[np.nd
     shrink = max(shrink, min(2, side / max(image.shape[:2])))  # Or turning would blur small ones.
     height, width = (max(1, round(length * shrink)) for length in image.shape[:2])
     image = resize(image, height, width)
-    random = np.random.default_rng([seed, zlib.crc32(np.ascontiguousarray(image))])
+    random = np.random.default_rng([seed, zlib.crc32(image.tobytes())])
     either, views = random.choice([-1, 1], 4), []
     blur = ImageFilter.GaussianBlur(BLUR * (height * width) ** 0.5 / side)
     for _ in range(rounds):

@@ -51,7 +51,7 @@ def view_ridges(
 ) -> np.ndarray:
     """The ridge of the images, and then of each view. Rows whose view is -1 are not looked at.
 
-    Turning misleads where the classes are angles, cropping where sizes, and relighting where shades.
+    Turning misleads where classes are angles, cropping where sizes, and relighting where shades.
     """
 
     def loss_with(view: int) -> float:

@@ -26,7 +26,9 @@ _SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
     help="A PNG, PDF, SVG or JPEG file.  [default: NAME-shown.png, in the current folder]",
 )
 @click.option("--library", type=options.FILE, help="For an image: look for these parts.")
-@click.option("--parts", is_flag=True, help="For a classifier: draw the library inside it.")
+@click.option(
+    "--parts", is_flag=True, help="For a classifier: draw its library, or its kinds of evidence."
+)
 @options.overwrite
 def command(
     file: Path | None,
@@ -100,16 +102,15 @@ def _classifier(file: Path, parts: bool) -> "Figure":
     from edgewise.classification.account import account
     from edgewise.classification.model import Model
     from edgewise.figures.confusion import confusion_figure
+    from edgewise.figures.evidence import shares_figure
     from edgewise.figures.parts import library_figure
 
     model = Model.load(file)
-    library = model.recipe.library
-    if parts and library is None:
-        raise InputError(f"{file} holds no library of parts: the presets paper and fast do.")
     click.echo(account(model))
-    if parts and library is not None:
-        return library_figure(library)
-    return confusion_figure(model.confusion, model.classes)
+    if not parts:
+        return confusion_figure(model.confusion, model.classes)
+    library = model.recipe.library
+    return shares_figure(model.shares) if library is None else library_figure(library)
 
 
 def _evidence(file: Path, image: Path) -> "Figure":

@@ -1,10 +1,13 @@
-"""An image with the evidence for a class laid over it."""
+"""Which evidence a classifier weighs, and where in an image it lies."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from edgewise.classification.explanation import Evidence
+from edgewise.classification.fitted import Share
 from edgewise.figures.confusion import short_label
 from edgewise.figures.style import PAGE_WIDTH, new_figure, styled
 from edgewise.io.resampling import resize_long_side, to_grey
@@ -34,4 +37,17 @@ def evidence_figure(evidence: Evidence, name: str, score: float) -> Figure:
     marked.set_title(LEGEND)
     for axes in plain, marked:
         axes.set_axis_off()
+    return figure
+
+
+@styled
+def shares_figure(shares: Sequence[Share]) -> Figure:
+    figure = new_figure(0.9 + 0.25 * len(shares))
+    axes, ranked = figure.subplots(), sorted(shares, key=lambda block: block.share)
+    names = [
+        ", ".join(filter(None, [block.kind, block.pooling, "left from right" * block.handed]))
+        for block in ranked
+    ]
+    axes.bar_label(axes.barh(names, [100 * block.share for block in ranked]), fmt=" %.0f")
+    axes.set(title="The evidence that training chose", xlabel="Share of the kernel (%)")
     return figure

@@ -198,7 +198,8 @@ def _regions(x: float, y: float, grid: int) -> tuple[tuple, tuple]:
     right, low, corner = across - f32(column), down - f32(row), 1 + row * grid + column
     left, high = f32(1) - right, f32(1) - low
     if grid == 1:
-        left = math.exp(((x - f32(0.5)) ** 2 + (y - f32(0.5)) ** 2) * f32(-0.5 / _MIDDLE**2))
+        square = (x - f32(0.5)) ** 2 + (y - f32(0.5)) ** 2
+        left = f32(math.exp(square * f32(-0.5 / _MIDDLE**2)))
     slots = 0, corner, corner + 1, corner + grid, corner + grid + 1
     return slots, (f32(1), left * high, right * high, left * low, right * low)
 

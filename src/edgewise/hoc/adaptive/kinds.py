@@ -110,7 +110,7 @@ class Kind:
         return places, orders
 
 
-def _pair(radius: int, direction: int) -> tuple[np.ndarray, np.ndarray]:
+def _pair(radius: int, direction: int | np.integer) -> tuple[np.ndarray, np.ndarray]:
     """Two cells whose middle is `radius` away. On a diagonal, that may lie between cells."""
     twice = round(radius * 2**0.5) if direction % 2 else 2 * radius
     return twice // 2 * _COMPASS[direction], (twice - twice // 2) * _COMPASS[direction]

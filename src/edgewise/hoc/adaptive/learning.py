@@ -70,7 +70,7 @@ def learn_codebook(kind: Kind, samples: np.ndarray, random: np.random.Generator)
     axes, parity = _whitening(centred, mirror, kind.dimensions)
     points = centred @ axes
     points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-    signs = np.float32([np.ones_like(parity), parity])[: kind.hands, np.newaxis]
+    signs = np.array([np.ones_like(parity), parity], np.float32)[: kind.hands, np.newaxis]
     words, variances = _k_means(points, kind.words // kind.hands, signs, random)
     axes *= weights[:, np.newaxis]
     paired = [(each * signs).reshape(kind.words, -1) for each in (words, variances**-0.5)]

@@ -22,7 +22,7 @@ _SLIGHT = 0.02  # Added before a logarithm.
 _ANGLES = np.arange(8) * np.pi / 4
 _COS, _SIN, _SIGN = np.cos(_ANGLES), np.sin(_ANGLES), np.repeat([1, -1], 4)
 # Eight directions of the first derivative. Four of the second, for dark lines and then light ones.
-_STEERING = np.float32([_COS, _SIN, _SIGN * _COS**2, _SIGN * 2 * _COS * _SIN, _SIGN * _SIN**2])
+_STEERING = np.array([_COS, _SIN, *_SIGN * [_COS**2, 2 * _COS * _SIN, _SIN**2]], np.float32)
 
 f32 = np.float32
 _load_pair, load_colour = simd.loader(COLOUR), simd.loader(CHANNELS - COLOUR)
@@ -64,7 +64,10 @@ def statistics(summaries: np.ndarray) -> np.ndarray:
     spreads = np.sqrt(np.maximum(squares - means * means, 0))
     # Edges, dark lines and light lines, whatever their direction.
     mean, spread = (
-        np.log(np.add.reduceat(each[..., :COLOUR], [0, 8, 12], axis=2) / f32([8, 4, 4]) + _SLIGHT)
+        np.log(
+            np.add.reduceat(each[..., :COLOUR], [0, 8, 12], axis=2) / np.array([8, 4, 4], f32)
+            + _SLIGHT
+        )
         for each in (means, spreads)
     )
     spreads = np.log(spreads[..., : COLOUR + 3] + _SLIGHT)
