@@ -1,7 +1,7 @@
 """Tell whether an image is like the training images at all, whatever its class.
 
-The measure is how much of an image's summary no mix of the training images' summaries explains: the
-variance of a Gaussian process with a linear kernel.
+An image is strange if no mix of the training images' summaries explains its own, and if no class
+scores well. The first is the variance of a Gaussian process with a linear kernel.
 """
 
 from dataclasses import dataclass
@@ -37,23 +37,33 @@ class Familiarity:
     threshold: float
 
     @classmethod
-    def learn(cls, known: np.ndarray, groups: np.ndarray, recipe: Recipe) -> Self:
-        """The threshold comes from each known image's distance from the other groups' images."""
+    def learn(cls, known: np.ndarray, tops: np.ndarray, groups: np.ndarray, recipe: Recipe) -> Self:
+        """From some training images' summaries, and their best scores when they were held out.
+
+        The threshold comes from how strange each is to the other groups' images.
+        """
         mean, spread = known.mean(axis=0), known.std(axis=0) + _LEAST_SPREAD
         if not recipe.adaptive:  # Histograms share one unit, and have bins that are mostly empty.
             spread[:] = np.sqrt(np.square(spread).mean())
         references = ((known - mean) / spread).astype(np.float16)
         inverse = cls(mean, spread, references, 0)._inverse
-        members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-        own = np.concatenate([np.linalg.inv(inverse[np.ix_(m, m)]).diagonal() for m in members])
+        members, own = (
+            [np.flatnonzero(groups == n) for n in np.unique(groups)],
+            np.empty(len(known)),
+        )
+        for group in members:
+            own[group] = np.linalg.inv(inverse[np.ix_(group, group)]).diagonal()
         # A new image ranks among n others at random. Too few for that need a margin instead.
         rank = (1 - FALSE_ALARMS) * (1 + 1 / len(members))
         margin = max(1, 1 / (FALSE_ALARMS * len(members)))
-        threshold = margin * np.quantile(own, min(rank, 1), method="inverted_cdf")
+        threshold = np.log(margin) + np.quantile(
+            np.log(own) - tops, min(rank, 1), method="inverted_cdf"
+        )
         return cls(mean, spread, references, float(threshold))
 
-    def unfamiliar(self, new: np.ndarray) -> np.ndarray:
-        return self.distances(new) > self.threshold
+    def unfamiliar(self, new: np.ndarray, tops: np.ndarray) -> np.ndarray:
+        """From images' summaries and their best scores."""
+        return np.log(self.distances(new)) - tops > self.threshold
 
     def distances(self, new: np.ndarray) -> np.ndarray:
         rows = (new - self.mean) / self.spread / len(self.mean) ** 0.5
@@ -82,5 +92,5 @@ class Familiarity:
             checked_array(state["mean"], "means", (width,), "f", (-1e3, 1e3)),
             checked_array(state["spread"], "spreads", (width,), "f", (_LEAST_SPREAD / 2, 1e3)),
             checked_array(state["references"], "references", (None, width), "f", (-1e3, 1e3)),
-            float(checked_array(threshold, "the threshold", (), "f", (0, np.inf))),
+            float(checked_array(threshold, "the threshold", ())),
         )

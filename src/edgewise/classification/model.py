@@ -59,7 +59,7 @@ class Model:
     def log_odds(self, images: Sequence[ImageLike], threads: int = 1) -> Iterator[np.ndarray]:
         """An (images, classes) array for one batch after another, in constant memory."""
         for batch in describe(self.recipe.descriptors, images, threads, scale=self.scale):
-            yield self._log_odds(batch.rows, threads)
+            yield self.slope * self.scorer.scores(batch.rows, threads) + self.offsets
 
     def predictions(
         self,
@@ -73,22 +73,19 @@ class Model:
         for batch in describe(
             descriptors, images, threads, scale=self.scale, skip=skip, extra=extra
         ):
-            log_odds = self._log_odds(batch.rows, threads)
+            scores = self.scorer.scores(batch.rows, threads)
+            log_odds = self.slope * scores + self.offsets
             odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
             odds /= odds.sum(axis=1, keepdims=True)
             unfamiliar = [None] * len(odds)
             if self.familiarity:
-                unfamiliar = self.familiarity.unfamiliar(
-                    summaries(self.recipe, batch.rows)
-                ).tolist()
+                new = summaries(self.recipe, batch.rows)
+                unfamiliar = self.familiarity.unfamiliar(new, scores.max(axis=1)).tolist()
             yield from map(Prediction, batch.numbers, odds, unfamiliar, batch.extras)
 
     def trained_on(self, signatures: np.ndarray, threads: int = 1) -> np.ndarray:
         """A mask of the images that are copies, or near copies, of a training image."""
         return near_copies(signatures, self.sketches, threads)
-
-    def _log_odds(self, rows: np.ndarray, threads: int) -> np.ndarray:
-        return self.slope * self.scorer.scores(rows, threads) + self.offsets
 
     def to_state(self) -> storage.State:
         parts = {key: getattr(self, key) for key in ("recipe", "scorer", "scale", "familiarity")}

@@ -28,7 +28,7 @@ from edgewise.io.images import as_image
 from edgewise.runtime.progress import progress
 from edgewise.runtime.threads import thread_map
 
-PASSES = 2  # After the first, when there are several batches.
+PASSES = 3  # After the first, when there are several batches.
 WORD_IMAGES = 96
 WEIGHING_IMAGES = 800
 FOLDS = 5

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from edgewise.classification.familiarity import Familiarity
+from edgewise.classification.fitted import Fitted
 from edgewise.classification.model import Model
 from edgewise.classification.paper import fit_paper
 from edgewise.classification.recipes import Recipe
@@ -51,7 +52,7 @@ def train(
         slope, offsets = calibrate(fitted.scores, truth, class_sizes)
         predicted = cross_fitted_predictions(fitted.scores, truth, their_groups, class_sizes)
         familiarity = Familiarity.learn(
-            fitted.summaries, data.groups[fitted.references], fitted.recipe
+            fitted.summaries, _top_scores(fitted), data.groups[fitted.references], fitted.recipe
         )
     return Model(
         recipe=fitted.recipe,
@@ -71,3 +72,11 @@ def train(
         interval=accuracy_interval(truth, predicted, their_groups, fitted.cross_validated),
         seed=seed,
     )
+
+
+def _top_scores(fitted: Fitted) -> np.ndarray:
+    """Each reference's best held-out score. One that was not held out takes another image's."""
+    tops = fitted.scores.max(axis=1)
+    own = dict(zip(fitted.held_out.tolist(), tops, strict=True))
+    others = np.resize(np.random.default_rng(0).permutation(tops), len(fitted.references))
+    return np.array([own.get(n, other) for n, other in zip(fitted.references, others, strict=True)])
