@@ -5,14 +5,15 @@ They get the detector's own corrected boxes, so only class and score are at stak
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from edgewise.detection.annotations import Annotations
 from edgewise.detection.assessment import Assessment
 from edgewise.detection.boxes import iou
+from edgewise.detection.pyramid import Pyramids
 from edgewise.estimators.detector import Detector
-from edgewise.estimators.detector_assessment import assess
 from edgewise.hoc.extended import ExtendedDescriptor
 from edgewise.runtime.threads import thread_map
 
@@ -38,14 +39,15 @@ def rescored(
 
         return thread_map(rows, range(len(boxes)), threads)
 
-    boxes, labels = _examples(assess(detector, train, threads))
+    boxes, labels = _examples(_merged(detector, train, threads))
     rows = np.concatenate(list(describe(train, boxes)))
     targets, mean = labels[:, None] == classes, rows.mean(0)
     rows -= mean
     gram = rows @ rows.T + RIDGE * np.eye(len(rows))
     weights = rows.T @ np.linalg.solve(gram, targets - targets.mean(0)).astype(np.float32)
 
-    own = assess(detector, test, threads)
+    own = _merged(detector, test, threads)
+    yield "no suppressed boxes", own
     heads = [found[found[:, 4] >= LEAST_SCORE] for found in own.found]
     scores = [(some - mean) @ weights + targets.mean(0) for some in describe(test, heads)]
     for name, share in (
@@ -61,6 +63,20 @@ def rescored(
             mixed = share * new + (1 - share) * some[:count, 4:] * (names[:count, None] == classes)
             some[:count, 4], names[:count] = 1 + mixed.max(1), classes[mixed.argmax(1)]
         yield name, replace(own, found=found, labels=named)
+
+
+def _merged(detector: Detector, data: Annotations, threads: int) -> Assessment:
+    """Without the suppressed boxes, which a new score would bring back as duplicates."""
+    model, refinement = detector.record.model, detector.record.model.refinement
+
+    def detect(path: Path) -> tuple[np.ndarray, np.ndarray]:
+        pyramid = Pyramids.of(detector.read(path), model.colour)
+        candidates = refinement.candidates(pyramid, model.proposals(pyramid, detector.min_size), 1)
+        found, kept = refinement.merged(candidates)
+        return found, np.array(detector.classes)[candidates.classes[kept]]
+
+    found, labels = map(list, zip(*thread_map(detect, data.paths, threads), strict=True))
+    return Assessment(data, found, labels, detector.threshold, [])
 
 
 def _examples(seen: Assessment) -> tuple[list[np.ndarray], np.ndarray]:

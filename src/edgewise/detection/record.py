@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgewise.detection.model import Model
-from edgewise.evaluation.groups import SKETCH_SIZE
+from edgewise.evaluation.sketches import SKETCH_SIZE
 from edgewise.io.intensity import IntensityScale
 from edgewise.io.storage import State, checked_array
 
