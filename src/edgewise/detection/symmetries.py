@@ -33,8 +33,8 @@ def learn_symmetries(
     """A turn suits if it hardly changes the classes' means, and makes none look like another.
 
     The mirror image may change them, since things that were only seen facing left may face
-    right. Without `mirror`, only rotations are tried,
-    and a mirror image that is like no class is background.
+    right. Without `mirror`, only rotations are tried, and a mirror image that is like no class is
+    background.
     """
     cells, kinds = [], np.unique(scenes.classes[scenes.objects])
     for kind in kinds:
@@ -46,9 +46,8 @@ def learn_symmetries(
     # Where a turn alone tells two classes apart, as with arrows, no other may move them either.
     barred = (moved & swapped.any(0)).any(1)
     # One class is enough to rule a turn out, if it has the objects to show it.
-    telling = (changes @ counts >= _TELLING * counts.sum()) | (
-        changes >= _TELLING + 0.6 / counts
-    ).any(1)
+    telling = (changes >= _TELLING + 0.6 / counts).any(1)
+    telling |= changes @ counts >= _TELLING * counts.sum()
     tried = range(8 if 1 / _SQUARE < aspect < _SQUARE else 4)
     turns = {turn for turn in tried if not telling[turn] and (mirror or turn in _ROTATIONS)}
     turns |= {turn ^ mirror for turn in turns if not barred[1]}

@@ -28,9 +28,11 @@ _PROPOSING = Suppression(overlap=0.5, cover=NEVER, voting=0.65, temperature=1.0)
 _PROPOSED_WINDOWS = 16_000_000
 _MOST_PROPOSED = 2000  # in one visit to a scene
 _TRIAL_STEPS, _STEPS = 600, 4800  # of the second look
+# Steps are in proportion to the rounds, but fall more slowly where the layers would learn nothing.
+_LENGTHS = (0, 0.06, 0.3, 4), (0, 0.3, 0.3, 4)
 _MANY_VIEWS = 3000  # Fewer objects, times their turns, are learnt in fewer steps.
 _LAST_SHARE = 0.55  # as many steps again follow, on all the scenes
-_RATES = (4e-3, 2e-3)
+_RATES = (4e-3, 2e-3)  # of learning: before the held-out scenes join, and after
 _CERTAIN, _NEVER_CERTAIN = 3.0, 1e9  # logits at which one look is enough
 _OBJECT_CELLS, _CONTEXT_CELLS = 10, 3.5
 
@@ -82,7 +84,7 @@ def train(
     looks = SecondLookTrainer(refinement.second_look, search, handed, rng, threads)
 
     # A short trial is all that plain objects need. Others get more proposals, and far more steps.
-    length = float(np.clip(method.rounds / ROUNDS, min(method.rounds / 50, 0.3), 4))
+    length = float(np.interp(method.rounds / ROUNDS, *_LENGTHS))
     variety = min(len(scenes.objects) * len(search.turns) / _MANY_VIEWS, 1) ** 0.4
     trial = _Attempt(STRICT, _PROPOSED_WINDOWS / 4, length * _TRIAL_STEPS)
     steps = max(trial.steps, length * effort * variety * _STEPS)
