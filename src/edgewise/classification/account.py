@@ -84,5 +84,5 @@ def _choices(model: Model) -> list[str]:
         ),
         f"Of all that, {placed:.0%} depends on where in the image things are, "
         f"and {handed:.0%} tells left from right.",
-        f"Altered views that it also trained on: {', '.join(model.views) or 'none'}",
+        f"Altered views that it also trained on: {'; '.join(model.views) or 'none'}",
     ]
