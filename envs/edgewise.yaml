@@ -7,7 +7,7 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.4
   - matplotlib-base>=3.9
-  - numba>=0.68
+  - numba=0.68
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=11.3

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from edgewise.runtime.fingerprint import code_digest, module_file
+from edgewise.runtime.fingerprint import code_digest, module_file, with_imports
 
 CALLER = """
 from edgewise.callee import answer
@@ -87,3 +87,13 @@ def test_the_digest_follows_behaviour_and_not_prose(tmp_path):
 def test_the_digest_reaches_modules_in_every_layer():
     assert module_file("edgewise.hoc.gabor").name == "gabor.py"
     assert module_file("edgewise.runtime").name == "__init__.py"
+
+
+def test_imports_are_followed_in_every_form(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "import edgewise.errors\n"
+        "def f():\n    from edgewise.runtime import (\n        progress as p,  # simd\n    )\n"
+        "from edgewise.io.tables import write_csv as files, safe_cell\n"
+    )
+    names = {file.name for file in with_imports(tmp_path / "a.py")}
+    assert names == {"a.py", "errors.py", "progress.py", "tables.py"}

@@ -14,7 +14,7 @@ from edgewise.reproduction.planning.checks import check_plan
 from edgewise.reproduction.planning.methods import check_methods
 from edgewise.reproduction.planning.plan import Plan
 from edgewise.reproduction.planning.schema import check_nothing_dropped, validated
-from edgewise.runtime.fingerprint import _parse
+from edgewise.runtime import fingerprint
 from tests.workflow.checkout import ROOT
 
 
@@ -154,7 +154,8 @@ def test_a_descriptors_code_includes_its_local_imports():
     digests = []
     for text in ("A = 1", "A = 1  # A remark.", "A = 2"):
         Path("helper.py").write_text(text)
-        _parse.cache_clear()
+        fingerprint._text.cache_clear()
+        fingerprint._syntax.cache_clear()
         digests.append(own_code.__wrapped__("mine", "mine:make"))
     assert digests[0] == digests[1] != digests[2]
 

@@ -6,6 +6,7 @@ import gc
 import importlib
 import io
 import logging
+import os
 import signal
 import sys
 import threading
@@ -87,6 +88,8 @@ def main(ctx: click.Context, quiet: bool) -> None:
         # As an exception, so that partial files are removed. 128 + 15 is the shell's convention.
         usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, usual))
+    if "numpy" not in sys.modules:  # We run BLAS on one thread, and starting its pool takes time.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes a great many lasting objects. Sweeping them is a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

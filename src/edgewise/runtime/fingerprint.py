@@ -1,26 +1,42 @@
-"""Digests of source code that change with its behaviour, but not with comments or layout."""
+"""Digests of source code, by which caches and results know that they are stale."""
 
 import ast
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(
+    rb"^\s*(?:import (edgewise[\w.]*)|from (edgewise[\w.]*) import (\([^)]*\)|.*))", re.MULTILINE
+)
 
 
 def code_digest(*files: Path) -> str:
-    """Digest these Python files and every edgewise module they import, however indirectly."""
-    digests: dict[Path, str] = {}
-    pending = list(files)
+    """Digest these Python files and every edgewise module they import, however indirectly.
+
+    It changes with their behaviour, but not with comments, docstrings or layout.
+    """
+    return _combined(map(_syntax, with_imports(*files)))
+
+
+@cache
+def text_digest(file: Path) -> str:
+    """Like `code_digest`, but changed by any edit. It is quick enough for every start-up."""
+    return _combined(_text(each) for each in with_imports(file))
+
+
+def with_imports(*files: Path) -> set[Path]:
+    found: set[Path] = set()
+    pending = set(files)
     while pending:
-        file = pending.pop()
-        if file not in digests:
-            digests[file], imported = _parse(file)
-            pending.extend(imported)
-    return hashlib.sha256("".join(sorted(digests.values())).encode()).hexdigest()[:16]
+        found |= pending
+        pending = {imported for file in pending for imported in _imports(file)} - found
+    return found
 
 
+@cache
 def module_file(name: str) -> Path | None:
     """The source file of an edgewise module, found without importing it."""
     top, *rest = name.split(".")
@@ -31,19 +47,33 @@ def module_file(name: str) -> Path | None:
 
 
 @cache
-def _parse(file: Path) -> tuple[str, list[Path]]:
-    tree = ast.parse(file.read_bytes())
-    names = []
+def _text(file: Path) -> bytes:
+    return file.read_bytes()
+
+
+@cache
+def _imports(file: Path) -> set[Path]:
+    found = set()
+    for match in _IMPORT.findall(_text(file)):
+        plain, module, members = (group.decode() for group in match)
+        found.add(module_file(plain))
+        for member in re.findall(r"(?<! as )\b(?!as\b)\w+", re.sub("#.*", "", members)):
+            found.add(module_file(f"{module}.{member}") or module_file(module))
+    return {each for each in found if each}
+
+
+@cache
+def _syntax(file: Path) -> bytes:
+    tree = ast.parse(_text(file))
     for node in _statements(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            members = [f"{node.module}.{alias.name}" for alias in node.names]
-            names += [name if module_file(name) else str(node.module) for name in members]
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
-    imported = [found for name in set(names) if (found := module_file(name))]
-    return hashlib.sha256(ast.dump(tree).encode()).hexdigest(), imported
+    return ast.dump(tree).encode()
+
+
+def _combined(contents: Iterable[bytes]) -> str:
+    digests = sorted(hashlib.sha256(content).digest() for content in contents)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

@@ -22,7 +22,7 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
-from edgewise.runtime.fingerprint import code_digest
+from edgewise.runtime.fingerprint import text_digest
 
 _config: Any = numba.config  # Its settings are made at run time, where mypy cannot see them.
 _ROOT = Path(_config.CACHE_DIR or user_cache_path("edgewise") / "kernels")
@@ -52,7 +52,10 @@ class KernelCache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # It holds this process's addresses.
             return
-        file, content = self._file(sig, cres.codegen), dumps(cres._reduce())
+        *kernel, environments = cres._reduce()
+        # One without constants serves no compiled code, and loading it imports more of numba.
+        content = dumps([*kernel, [each for each in environments if each.consts]])
+        file = self._file(sig, cres.codegen)
         partial = file.with_name(f".partial-{uuid.uuid4().hex}")
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +70,7 @@ class KernelCache(NullCache):
         captured = [cell.cell_contents for cell in function.__closure__ or ()]
         name = f"{function.__module__}.{function.__qualname__}"
         key = repr((name, str(signature), codegen.magic_tuple(), _TOOLCHAIN, dumps(captured)))
-        folder = _ROOT / code_digest(Path(function.__code__.co_filename))
+        folder = _ROOT / text_digest(Path(function.__code__.co_filename))
         return folder / f"{function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
 
 

@@ -64,10 +64,18 @@ def split_kernels(
     matrices: Sequence[np.ndarray], kernel: str, train: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Kernels (train, train) and (test, train), from the blocks' matrices over all images."""
-    parts = [submatrix(matrix, np.concatenate([train, test]), train) for matrix in matrices]
-    scales = training_scales([part[: len(train)] for part in parts], kernel)
-    gram = combine(parts, scales, kernel, in_place=True)
-    return gram[: len(train)], gram[len(train) :]
+    rows = np.concatenate([train, test])
+    return train_and_test_kernels([submatrix(matrix, rows, train) for matrix in matrices], kernel)
+
+
+def train_and_test_kernels(
+    matrices: Sequence[np.ndarray], kernel: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same from the blocks' (train + test, train) matrices, which it overwrites."""
+    count = matrices[0].shape[1]
+    scales = training_scales([matrix[:count] for matrix in matrices], kernel)
+    gram = combine(matrices, scales, kernel, in_place=True)
+    return gram[:count], gram[count:]
 
 
 def submatrix(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

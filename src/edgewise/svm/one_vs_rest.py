@@ -1,6 +1,7 @@
 """One-versus-rest support vector machines on a ready kernel, solved by LIBSVM."""
 
 import ctypes
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
@@ -87,8 +88,8 @@ def _libsvm(
     problem.l = len(chosen)
     problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
     problem.x = rows.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm_node)))
-    # Quiet, on a precomputed kernel, without shrinking: screening has already done that.
-    settings = svm_parameter(f"-q -t 4 -h 0 -e {_TOLERANCE} -c {C} -w1 {weight}")
+    settings = _settings(C, weight)
+    libsvm.svm_set_print_string_function(settings.print_func)  # The host may have set another.
     with _OPENMP.limit(limits=1):
         pointer = libsvm.svm_train(problem, settings)
     model = pointer.contents
@@ -98,6 +99,12 @@ def _libsvm(
     coefficients[chosen[support]] = model.sv_coef[0][: model.l]
     libsvm.svm_free_and_destroy_model(ctypes.byref(pointer))
     return coefficients, intercept
+
+
+@lru_cache
+def _settings(C: float, weight: float) -> svm_parameter:
+    """Quiet, on a precomputed kernel, without shrinking: screening has already done that."""
+    return svm_parameter(f"-q -t 4 -h 0 -e {_TOLERANCE} -c {C} -w1 {weight}")
 
 
 @compiled()

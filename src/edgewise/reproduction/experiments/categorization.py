@@ -9,7 +9,7 @@ import numpy as np
 
 from edgewise.evaluation.cross_validation import choose_c
 from edgewise.reproduction.experiments.protocol import Protocol, Trial
-from edgewise.svm.gram import KERNELS, combine, submatrix, training_scales
+from edgewise.svm.gram import KERNELS, submatrix, train_and_test_kernels
 from edgewise.svm.one_vs_rest import fit_one_vs_rest
 
 Block = Callable[[Trial], Mapping[str, Callable[[], np.ndarray]]]
@@ -39,12 +39,10 @@ def evaluate_descriptors(
     for trial in protocol.trials(splits):
         offered = [block(trial) for block in blocks]
         labels, groups = protocol.index.labels[trial.train], protocol.index.groups_of(trial.train)
-        count, seed = len(labels), [protocol.seed, trial.split]
+        seed = [protocol.seed, trial.split]
         for kernel in (k for k in KERNELS if all(k in matrices for matrices in offered)):
-            parts = [matrices[kernel]() for matrices in offered]
-            scales = training_scales([part[:count] for part in parts], kernel)
-            gram = combine(parts, scales, kernel, in_place=True)
-            cost = choose_c(gram[:count], labels, costs, seed=seed, threads=threads, groups=groups)
-            machines = fit_one_vs_rest(gram[:count], labels, cost, threads)
-            predicted = machines.decision(gram[count:], threads).argmax(axis=1)
+            gram, unseen = train_and_test_kernels([each[kernel]() for each in offered], kernel)
+            cost = choose_c(gram, labels, costs, seed=seed, threads=threads, groups=groups)
+            machines = fit_one_vs_rest(gram, labels, cost, threads)
+            predicted = machines.decision(unseen, threads).argmax(axis=1)
             yield protocol.row(trial, name, kernel, predicted) | {"C": cost}
