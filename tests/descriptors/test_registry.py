@@ -10,6 +10,8 @@ from PIL import Image
 from edgewise import Describer, InputError
 from edgewise.cli import main
 from edgewise.descriptors import registry
+from edgewise.descriptors.describing import describe_all
+from edgewise.io.intensity import IntensityScale
 
 
 @pytest.mark.parametrize("name", registry.names())
@@ -45,3 +47,9 @@ def test_the_manuals_descriptor_and_one_line_reach_the_command_and_the_api(tmp_p
     assert Describer("grey").transform([tmp_path / "a.png"]).tolist() == [[0, 6] + [0] * 14]
     printed = CliRunner().invoke(main, ["describe", str(tmp_path / "a.png"), "-d", "grey"]).stdout
     assert printed.endswith("a.png,,0,6" + ",0" * 14 + "\n")
+
+
+def test_an_array_far_outside_the_scale_is_named_by_its_place(caplog):
+    frames = np.random.default_rng(0).uniform(290, 300, (3, 16, 16)) + np.c_[[0, 0, 500]][..., None]
+    describe_all([registry.make("hog")], frames, scale=IntensityScale(290, 300))
+    assert [record.message[:12] for record in caplog.records] == ["Image 2 runs"]

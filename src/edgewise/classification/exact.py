@@ -48,7 +48,7 @@ class KernelMatrix:
             logging.getLogger("edgewise").info("Comparing all pairs of %s rows.", f"{count:,}")
         matrices = [pairwise(block, None, kernel, threads) for block in self.blocks]
         self.scales = training_scales(matrices, kernel)
-        self.gram = combine(matrices, self.scales, kernel)
+        self.gram = combine(matrices, self.scales, kernel, in_place=True)
 
     def held_out_scores(
         self, train: np.ndarray, labels: np.ndarray, test: np.ndarray, C: float

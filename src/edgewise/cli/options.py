@@ -1,6 +1,7 @@
 """Options and checks that several commands share."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -19,14 +20,11 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
-jobs = click.option(
-    "-j",
-    "--jobs",
-    "threads",
-    type=click.IntRange(min=1),
-    callback=lambda context, option, value: thread_count(value or -1),
-    help="Threads to use.  [default: all cores]",
+_jobs = partial(
+    click.option, "-j", "--jobs", type=click.IntRange(min=1), help="Threads.  [default: all cores]"
 )
+jobs = _jobs("threads", callback=lambda context, option, value: thread_count(value or -1))
+jobs_if_given = _jobs("threads")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace output files that exist.")
 seed = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Random seed."

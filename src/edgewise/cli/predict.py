@@ -10,6 +10,7 @@ import click
 
 from edgewise.cli import options
 from edgewise.io.tables import write_csv
+from edgewise.runtime.threads import thread_count
 
 _COLUMNS = ["path", "label", "score", "unfamiliar"]
 _TRUTH = {True: "true", False: "false", None: ""}
@@ -28,14 +29,14 @@ _TRUTH = {True: "true", False: "false", None: ""}
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list in place of CSV.")
 @options.skip_unreadable
-@options.jobs
+@options.jobs_if_given
 def command(
     model_file: Path,
     paths: tuple[Path, ...],
     top_k: int,
     as_json: bool,
     skip_unreadable: bool,
-    threads: int,
+    threads: int | None,
 ) -> None:
     """Label image files, and all the images in folders.
 
@@ -47,9 +48,11 @@ def command(
 
     model = Model.load(model_file)
     images = expand_folders(paths)
+    # Counting the cores takes a tenth as long as labelling one image does.
+    count = thread_count((threads or -1) if len(images) > 1 else 1)
 
     def rows() -> Iterator[tuple[Path, Any, float, bool | None]]:
-        for found in model.predictions(images, threads, skip_unreadable):
+        for found in model.predictions(images, count, skip_unreadable):
             path, scores = images[found.number], found.probabilities
             for best in (-scores).argsort(kind="stable")[:top_k]:
                 yield path, model.classes[best], float(f"{scores[best]:.4g}"), found.unfamiliar

@@ -56,9 +56,9 @@ def describe(
     store = cache and _open_cache(cache, descriptors, [scale and scale.to_state(), mirror], dtype)
     computed = []
 
-    def read(source: ImageLike) -> _Read:
+    def read(source: ImageLike, number: int) -> _Read:
         if not (store and isinstance(source, str | os.PathLike)):
-            return _Read(as_image(source, colour, side, scale=scale))
+            return _Read(as_image(source, colour, side, scale, number))
         try:
             content = Path(source).read_bytes()
         except OSError as error:
@@ -81,7 +81,7 @@ def describe(
             computed.append(found.key)
         return row, extra and extra(image)
 
-    results = map_images(row_of, images, read, threads, skip, "Describing")
+    results = map_images(row_of, images, read, threads, skip, "Describing", numbered=True)
     while batch := list(islice(results, batch_rows(size))):
         numbers, described = zip(*batch, strict=True)
         rows, extras = zip(*described, strict=True)

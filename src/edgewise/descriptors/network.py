@@ -14,7 +14,11 @@ from edgewise.io.storage import State, checked_array
 MAX_SIDE = 2048
 MAX_VALUES = 2**16
 # What a network expects if its file does not say: ImageNet's usual size and normalisation.
-_USUAL = {"input_size": 224, "mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
+_USUAL: dict[str, Any] = {
+    "input_size": 224,
+    "mean": [0.485, 0.456, 0.406],
+    "std": [0.229, 0.224, 0.225],
+}
 _INPUT_TYPES = {
     "tensor(float)": np.float32,
     "tensor(float16)": np.float16,
@@ -102,7 +106,7 @@ class NetworkDescriptor:
         if self.decode_side > MAX_SIDE:
             raise InputError(f"its input is over {MAX_SIDE:,} pixels wide.")
         mean, std = (np.array(given[key], np.float32) for key in ("mean", "std"))
-        self._mean, self._std = (mean, std) if self.colour else (mean.mean(), std.mean())
+        self._mean, self._std = (each if self.colour else each.mean() for each in (mean, std))
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = next((name for name in _POOLED_OUTPUTS if name in outputs), outputs[0])
 

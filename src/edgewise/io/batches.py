@@ -23,22 +23,23 @@ _MOST_IN_A_TASK = 8  # Handing an image to a thread can cost as much as a small 
 def map_images(
     function: Callable[[Decoded], Result],
     images: Sequence[ImageLike],
-    read: Callable[[Any], Decoded],
+    read: Callable[..., Decoded],
     threads: int = 1,
     skip: bool = False,
     activity: str = "Reading",
+    numbered: bool = False,
 ) -> Iterator[tuple[int, Result]]:
     """Each image's number and `function(read(image))`, in order and in constant memory.
 
     An image is unreadable if `read` raises InputError. The results stop at the first such image,
     the others are only read, and one error names them all. With `skip` the results go on, and a
-    warning at the end names them.
+    warning at the end names them. With `numbered`, `read` also gets the keyword `number`.
     """
     doomed = False
 
     def attempt(number: int) -> Any:
         try:
-            decoded = read(images[number])
+            decoded = read(images[number], **({"number": number} if numbered else {}))
         except InputError as error:
             is_path = isinstance(images[number], str | os.PathLike)
             return _Fault(error if is_path else f"Image {number}: {error}")
