@@ -3,7 +3,7 @@ import pytest
 
 from edgewise.boosting.adaboost import train
 from edgewise.boosting.settings import Settings
-from edgewise.figures.boosting import channels_figure, coverage_figure, features_figure
+from edgewise.figures.boosting import channels_figure, features_figure
 from tests.boosting.reference import faces
 
 
@@ -22,5 +22,3 @@ def test_rectangles_are_drawn_where_they_lie_in_the_patch(features):
         channel, top, left, bottom, right = rectangles[0, 0]
         expected = np.array([left, top, right, bottom]) + (channel > 0)
         np.testing.assert_array_equal(panel.patches[0].get_bbox().extents, expected)
-    maps = coverage_figure(ensemble, patches[positive].mean(0)).axes[1:-1]
-    assert sum(panel.images[0].get_array().sum() for panel in maps) > 0

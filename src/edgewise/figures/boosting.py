@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from edgewise.boosting.channels import channel_images, channel_shapes, gradient_count
+from edgewise.boosting.channels import channel_images, gradient_count
 from edgewise.boosting.ensemble import Ensemble
 from edgewise.boosting.settings import Settings
 from edgewise.figures.style import COLOURS, PAGE_WIDTH, new_figure, styled
@@ -65,27 +65,6 @@ def features_figure(ensemble: Ensemble, mean_patch: np.ndarray, count: int = 10)
             panel.set_xlabel(label, fontsize=7, labelpad=2)
     keys = [Patch(color=COLOURS[0], label="added"), Patch(color=COLOURS[1], label="subtracted")]
     figure.legend(handles=keys, loc="outside lower center", ncols=2)
-    return figure
-
-
-@styled
-def coverage_figure(ensemble: Ensemble, mean_patch: np.ndarray) -> Figure:
-    """The mean positive patch, and where on each channel the rectangles lie."""
-    settings = ensemble.settings
-    maps = [np.zeros(shape) for shape in channel_shapes(*ensemble.window, settings)]
-    say = np.ptp(ensemble.trees.leaves, axis=1)[:, None, None] * (ensemble.trees.weights != 0)
-    for rectangle, weight in zip(ensemble.trees.rectangles.reshape(-1, 5), say.flat, strict=True):
-        channel, top, left, bottom, right = rectangle
-        maps[channel][top:bottom, left:right] += weight / ((bottom - top) * (right - left))
-    figure, panels = _panels(len(maps) + 1, 3, mean_patch.shape, 0.3)
-    _show(panels[0], mean_patch, mean_patch.shape)
-    panels[0].set_title("mean object")
-    for number, name in enumerate(channel_names(settings)):
-        _show(panels[number + 1], maps[number], mean_patch.shape, number > 0, settings.cell)
-        panels[number + 1].images[0].set(cmap="magma", clim=(0, max(map(np.max, maps))))
-        panels[number + 1].set_title(name)
-    bar = figure.colorbar(panels[1].images[0], ax=panels, shrink=0.6, ticks=[])
-    bar.set_label(f"use by the {len(ensemble)} trees, from none upwards")
     return figure
 
 
