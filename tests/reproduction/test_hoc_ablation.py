@@ -18,3 +18,16 @@ def test_the_extended_row_is_the_real_descriptors_cross_validation():
     assert (table["size"][0], extended["size"]) == (924, descriptor.size)
     assert table["size"][:7].is_monotonic_increasing and table.accuracy.nunique() > 1
     assert (table.ms_per_image >= 0).all()
+
+
+def test_every_step_is_fitted_with_the_given_cost(monkeypatch):
+    costs = set()
+
+    def noted(gram, labels, cost, *others, **options):
+        costs.add(cost)
+        return held_out_decisions(gram, labels, cost, *others, **options)
+
+    monkeypatch.setitem(hoc_ablation.__globals__, "held_out_decisions", noted)
+    descriptor = ExtendedDescriptor.default(long_side=40, grid=2)
+    hoc_ablation(reference.crops(8, side=40), np.arange(8) % 2, descriptor, C=0.5)
+    assert costs == {0.5}

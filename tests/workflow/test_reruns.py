@@ -47,6 +47,10 @@ def test_changing_c_leaves_features_and_boosting_alone(smoke):
     assert pending == classifying(["hog", HOC, f"{HOC}+hog"]) | AFTER_CLASSIFYING
 
 
+def test_the_hoc_ablation_follows_c(smoke):
+    assert "extended/ablation-hoc" in smoke.pending("extended", config=["categorization={C: 1}"])
+
+
 def test_another_split_keeps_the_earlier_ones(smoke):
     pending = smoke.pending(config=[PAPERS_ONLY, "categorization={splits: 3}", "faces={splits: 3}"])
     faces = {"faces/haar-200-paper-2-3", "faces/cof-200-2-paper-2-3"}
