@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     numbers: list[int]
     """Each image's place among all the images. Skipped ones leave gaps."""
     rows: np.ndarray
-    """The descriptors side by side. With `mirror`, an image's row and then its reflection's."""
+    """The descriptors side by side."""
     extras: list[Any]
     """What `extra` gave for each image."""
 
@@ -40,7 +40,6 @@ def describe(
     threads: int = 1,
     *,
     scale: IntensityScale | None = None,
-    mirror: bool = False,
     skip: bool = False,
     extra: Callable[[np.ndarray], Any] | None = None,
     cache: Path | None = None,
@@ -53,7 +52,7 @@ def describe(
     """
     colour, side = decoding(descriptors)
     size = sum(each.size for each in descriptors)
-    store = cache and _open_cache(cache, descriptors, [scale and scale.to_state(), mirror], dtype)
+    store = cache and _open_cache(cache, descriptors, scale, dtype)
     computed = []
 
     def read(source: ImageLike, number: int) -> _Read:
@@ -73,8 +72,7 @@ def describe(
         image: Any = found.image
         if found.cached is not None:
             return np.frombuffer(found.cached, dtype), extra and extra(image)
-        views = [image, np.ascontiguousarray(image[:, ::-1])] if mirror else [image]
-        parts = [each.describe(view) for view in views for each in descriptors]
+        parts = [each.describe(image) for each in descriptors]
         row: np.ndarray = np.concatenate(parts, dtype=dtype)
         if store and found.key:
             store.put(found.key, row.tobytes())
@@ -85,7 +83,7 @@ def describe(
     while batch := list(islice(results, batch_rows(size))):
         numbers, described = zip(*batch, strict=True)
         rows, extras = zip(*described, strict=True)
-        yield Batch(list(numbers), np.stack(rows).reshape(-1, size), list(extras))
+        yield Batch(list(numbers), np.stack(rows), list(extras))
     if store:
         logging.getLogger("edgewise").info(
             "Described %d of %d images; the rest were cached.", len(computed), len(images)
@@ -114,10 +112,10 @@ def batch_rows(size: int) -> int:
 
 
 def _open_cache(
-    root: Path, descriptors: Sequence[Descriptor], options: object, dtype: type
+    root: Path, descriptors: Sequence[Descriptor], scale: IntensityScale | None, dtype: type
 ) -> ImageCache:
     kinds = [type(each) for each in descriptors]
     code = code_digest(Path(__file__), *(Path(inspect.getfile(kind)) for kind in kinds))
     states = [each.to_state() for each in descriptors]
     name = "+".join(kind.__name__ for kind in kinds)
-    return ImageCache(root, name, [states, code, options, dtype.__name__])
+    return ImageCache(root, name, [states, code, scale and scale.to_state(), dtype.__name__])
