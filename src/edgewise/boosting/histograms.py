@@ -9,10 +9,14 @@ from edgewise.boosting.channels import corner_offsets
 from edgewise.boosting.table import BLOCK, SampleTable
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
+from edgewise.runtime.simd import load_native
 
 UNIT_MASS = 2**30
-_LAG = 32  # Adding to bins trails computing them by this many samples, so it need not wait.
+_LAG = 256  # Adding to bins trails computing them by this many samples, so it need not wait.
 _SPREAD = 3.0  # The bins cover this many standard deviations on each side of the mean.
+
+_LANES = simd.NATIVE_LANES
+_first_eight = simd.shuffler(range(8))
 
 
 class Job(NamedTuple):
@@ -52,8 +56,8 @@ def _has_middle(job: Job, i: int) -> bool:
 @compiled(forceinline=True, _nrt=False)
 def _term(job: Job, rectangle: tuple[Any, ...], at: int) -> Any:
     a, b, c, d, factor = rectangle
-    above = simd.load(job.entries, a + at) - simd.load(job.entries, b + at)
-    below = simd.load(job.entries, d + at) - simd.load(job.entries, c + at)
+    above = load_native(job.entries, a + at) - load_native(job.entries, b + at)
+    below = load_native(job.entries, d + at) - load_native(job.entries, c + at)
     return simd.convert(above + below, job.factors.dtype.type) * factor
 
 
@@ -75,6 +79,7 @@ def fit_bins(job: Job, index: int, bins: int, scales: np.ndarray) -> None:
     step = min(len(job.masses) // BLOCK, 8) * simd.LANES
     for at in range(0, BLOCK // simd.LANES * step, step):
         values, flipped = _values(job, index, first, last, _has_middle(job, index), at)
+        values, flipped = _first_eight(values), _first_eight(flipped)  # The same on any CPU.
         sums, squares = sums + values, squares + values * values
         flipped_sums, flipped_squares = flipped_sums + flipped, flipped_squares + flipped * flipped
     for variant in range(2):
@@ -129,33 +134,31 @@ def _accumulate(
     first, last = _rectangle(job, index, 0), _rectangle(job, index, -1)
     variant = int(wanted == 2)
     scale, flipped_scale = (scales[variant, 0], scales[variant, 1]), (scales[1, 0], scales[1, 1])
+    one, other = histograms[variant], histograms[1]
     if wanted == 3:
-        for at in range(start, stop + _LAG, simd.LANES):
+        for at in range(start, stop + _LAG, _LANES):
             if at < stop:
                 values, flipped = _values(job, index, first, last, middle, at)
-                low = _bins(values, scale, bins) + simd.load(offsets, at)
-                high = _bins(flipped, flipped_scale, bins) + simd.load(offsets, at)
-                simd.store(slots, at, low | (high << 16))
+                simd.store(slots, 2 * at, _bins(values, scale, bins, offsets, at))
+                simd.store(slots, 2 * at + _LANES, _bins(flipped, flipped_scale, bins, offsets, at))
             if at >= start + _LAG:
-                for lane in range(simd.LANES):
-                    sample = np.uint64(at - _LAG + lane)
-                    pair, mass = np.uint32(slots[sample]), masses[sample]
-                    histograms[0, np.uint16(pair)] += mass
-                    histograms[1, np.uint16(pair >> 16)] += mass
+                for lane in range(_LANES):
+                    mass = masses[np.uint64(at - _LAG + lane)]
+                    one[slots[np.uint64(2 * (at - _LAG) + lane)]] += mass
+                    other[slots[np.uint64(2 * (at - _LAG) + _LANES + lane)]] += mass
         return
-    histogram = histograms[variant]
-    for at in range(start, stop + _LAG, simd.LANES):
+    for at in range(start, stop + _LAG, _LANES):
         if at < stop:
             values, flipped = _values(job, index, first, last, middle, at)
-            places = _bins(flipped if variant else values, scale, bins)
-            simd.store(slots, at, places + simd.load(offsets, at))
+            simd.store(slots, at, _bins(flipped if variant else values, scale, bins, offsets, at))
         if at >= start + _LAG:
-            for lane in range(simd.LANES):
+            for lane in range(_LANES):
                 sample = np.uint64(at - _LAG + lane)
-                histogram[np.uint32(slots[sample])] += masses[sample]
+                one[slots[sample]] += masses[sample]
 
 
 @compiled(inline="always")
-def _bins(values: Any, scale: tuple[float, float], bins: int) -> Any:
+def _bins(values: Any, scale: tuple[float, float], bins: int, offsets: np.ndarray, at: int) -> Any:
     places = simd.fma(values, scale[0], scale[1])
-    return simd.convert(simd.minimum(simd.maximum(places, 0), bins - 1), np.int32)
+    places = simd.convert(simd.minimum(simd.maximum(places, 0), bins - 1), np.int32)
+    return simd.convert(places + load_native(offsets, at), np.uint16)

@@ -19,8 +19,9 @@ from edgewise.runtime.jit import compiled
 _BINS = 256
 # The share of the weight seen so far that a poor feature gets wrong, usually and at most. They
 # predict how many samples are needed to rule it out, and affect only the speed.
-_TYPICAL_ERROR, _STEEPEST = 0.435, 0.75
+_TYPICAL_ERROR, _STEEPEST = 0.46, 0.5
 _NO_BOUND = 2**31 - 1
+_load16 = simd.loader(16)
 
 
 class Stump(NamedTuple):
@@ -76,10 +77,9 @@ def best_stump(
 def _bound_errors(job: Job, mass_through: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
     """Bound each feature's error from below, and the best feature's from above."""
     samples, variants = len(job.masses), lower.shape[1]
-    slots = np.empty(len(job.masses), np.int32)
+    slots = np.empty(2 * len(job.masses), np.uint16)
     scales = np.empty((2, 2), np.float32)
     histograms = np.empty((2, 2 * _BINS), np.int32)
-    scratch = np.zeros(simd.LANES + _BINS, np.int32)
     for index in range(len(lower)):
         for variant in range(variants):
             for slot in range(2 * _BINS):
@@ -92,14 +92,15 @@ def _bound_errors(job: Job, mass_through: np.ndarray, lower: np.ndarray, upper: 
                 block += 1
             stop = (block + 1) * BLOCK
             accumulate(job, index, start, stop, alive, _BINS, scales, slots, histograms)
-            shortfall = 0
+            shortfall = _NO_BOUND
             for variant in range(variants):
                 if alive >> variant & 1:
-                    least = lower[index, variant] = _lower_bound(histograms, variant, scratch)
-                    shortfall = max(shortfall, upper[0] - least)
+                    least = lower[index, variant] = _lower_bound(histograms, variant)
                     if least > upper[0]:
                         alive ^= 1 << variant
-                    elif stop == samples:
+                    elif stop < samples:
+                        shortfall = min(shortfall, upper[0] - least)
+                    else:
                         # Each mass was rounded down by less than 1.
                         upper[0] = min(_upper_bound(histograms, variant) + samples, upper[0])
             enough = mass_through[block] + shortfall / _STEEPEST
@@ -107,24 +108,20 @@ def _bound_errors(job: Job, mass_through: np.ndarray, lower: np.ndarray, upper: 
 
 
 @compiled(_nrt=False)
-def _lower_bound(histograms: np.ndarray, variant: int, surplus: np.ndarray) -> int:
+def _lower_bound(histograms: np.ndarray, variant: int) -> int:
     """The least error if the bin that holds the threshold were classified perfectly."""
-    first, lanes = variant * 2 * _BINS, simd.LANES
-    lead = lowest = highest = negatives = simd.load(surplus, 0)  # Its first lanes stay 0.
-    for slot in range(0, _BINS, lanes):
-        negative = simd.load(histograms, first + slot)
-        simd.store(surplus, lanes + slot, simd.load(histograms, first + _BINS + slot) - negative)
-        negatives += negative
-    for slot in range(0, _BINS, lanes):
-        for back in range(lanes):  # The positive less the negative mass, up to and with each bin.
-            lead += simd.load(surplus, lanes + slot - back)
-        lowest = simd.minimum(lowest, lead - simd.load(histograms, first + _BINS + slot))
-        highest = simd.maximum(highest, lead + simd.load(histograms, first + slot))
-    errors = simd.minimum(lowest, simd.lane(lead, lanes - 1) - highest)
-    least = simd.lane(errors, 0)
-    for lane in range(1, lanes):
-        least = min(least, simd.lane(errors, lane))
-    return simd.total(negatives) + least
+    first = variant * 2 * _BINS
+    before = lowest = highest = negatives = _load16(histograms, first) * 0
+    for slot in range(first, first + _BINS, 16):
+        negative, positive = _load16(histograms, slot), _load16(histograms, slot + _BINS)
+        surplus = simd.running_total(positive - negative)
+        lead = before + surplus  # The positive less the negative mass, up to and with each bin.
+        lowest, highest = (
+            simd.minimum(lowest, lead - positive),
+            simd.maximum(highest, lead + negative),
+        )
+        before, negatives = before + simd.lane(surplus, 15), negatives + negative
+    return simd.total(negatives) - simd.largest(simd.maximum(0 - lowest, highest - before))
 
 
 @compiled()

@@ -53,7 +53,7 @@ def _rate_splits(
     job: Job, first: int, last: int, gains: np.ndarray, thresholds: np.ndarray
 ) -> None:
     _, variants, nodes = gains.shape
-    slots = np.empty(len(job.masses), np.int32)
+    slots = np.empty(2 * len(job.masses), np.uint16)
     scales = np.empty((2, 2), np.float32)
     histograms = np.empty((2, nodes * 2 * _BINS), np.int32)
     for index in range(first, last):

@@ -291,3 +291,47 @@ def lane(_: Any, vector: Any, index: Any) -> Any:
         return builder.extract_element(*args)
 
     return vector.dtype(vector, index), emit
+
+
+@intrinsic
+def permute(_: Any, vector: Any, order: Any) -> Any:
+    """`vector[order]`, for an order known only at run time. With AVX2 it is one instruction."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result = args[0]
+        for lane in map(cgutils.int32_t, range(vector.lanes)):
+            value = builder.extract_element(args[0], builder.extract_element(args[1], lane))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return vector(vector, order), emit
+
+
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    """Of signed integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = args[0].type
+        name = f"llvm.vector.reduce.smax.v{kind.count}{kind.element}"
+        shape = ir.FunctionType(kind.element, [kind])
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args)
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
+def running_total(_: Any, vector: Any) -> Any:
+    """`vector.cumsum()`, of integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value, count, step = args[0], vector.lanes, 1
+        while step < count:
+            order = ir.VectorType(cgutils.int32_t, count)(
+                list(range(count - step, 2 * count - step))
+            )
+            value = builder.add(value, builder.shuffle_vector(value.type(None), value, order))
+            step *= 2
+        return value
+
+    return vector(vector), emit

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from edgewise.hoc.adaptive.lanes import largest, permute
 from edgewise.hoc.adaptive.points import DISTANCE, FIRST, SECOND, SHARE, WEIGHT, X, Y
 from edgewise.hoc.adaptive.pyramid import load_colour
 from edgewise.runtime import simd
@@ -59,7 +58,7 @@ def gather(
             cell = simd.load(cells, one) + simd.load(cells, other)
             squares = simd.fma(cell, cell, squares)
             order = simd.load(orders, (np.int64(pose) * shapes + m) * 8)
-            simd.store(values, row + 8 * m, permute(cell, order))
+            simd.store(values, row + 8 * m, simd.permute(cell, order))
         contrast = simd.total(squares) / f32(4 * shapes)
         gain = f32(0.5) / math.sqrt((contrast + f32(_FLAT)) * f32(shapes))
         for m in range(shapes):
@@ -129,8 +128,8 @@ def assign(
             keys |= _load16(_COUNTING, 0) + k
             second = simd.maximum(second, simd.minimum(first, keys))
             first = simd.maximum(first, keys)
-        best = largest(first)
-        next_best = largest(simd.select(first == best, second, first))
+        best = simd.largest(first)
+        next_best = simd.largest(simd.select(first == best, second, first))
         odds = math.exp(f32((next_best >> 8) - (best >> 8)) * f32(_SHARPNESS / unit))
         points[i, FIRST], points[i, SECOND] = (
             min(best & 255, words - 1),
