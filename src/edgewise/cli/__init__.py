@@ -1,8 +1,6 @@
 """The `edgewise` command. Each subcommand is `command` in the module of its name."""
 
-import atexit
 import errno
-import gc
 import importlib
 import io
 import logging
@@ -16,6 +14,7 @@ from typing import Any
 import click
 
 from edgewise.errors import InputError, UnreadableImages
+from edgewise.runtime.garbage import sweep_rarely
 
 # Listed here so that --help imports none of them.
 COMMANDS = {
@@ -90,9 +89,7 @@ def main(ctx: click.Context, quiet: bool) -> None:
         ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, usual))
     if "numpy" not in sys.modules:  # We run BLAS on one thread, and starting its pool takes time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing numba makes a great many lasting objects. Sweeping them is a fifth of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    sweep_rarely()
     warnings.filterwarnings("ignore", module="PIL")  # Odd metadata, in files that it reads well.
     if isinstance(sys.stdout, io.TextIOWrapper):  # File names come back byte for byte.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -3,24 +3,18 @@
 import hashlib
 import json
 import logging
-import zlib
 from pathlib import Path
 
 import numpy as np
 
-from edgewise.errors import InputError
 from edgewise.io import images
-from edgewise.io.files import atomic_path
+from edgewise.runtime.checked_files import read_checked, write_checked
 from edgewise.runtime.fingerprint import code_digest
 from edgewise.runtime.versions import library_versions
 
 
 class ImageCache:
-    """One file for each image: a checksum, then the value.
-
-    Entries appear by an atomic rename and never change, so jobs and machines need no lock. An
-    entry that is damaged, or cannot be read or written, costs only time.
-    """
+    """One file for each image. One that is damaged, or cannot be written, costs only time."""
 
     def __init__(self, root: Path, name: str, depends_on: object) -> None:
         """`depends_on` is all that decides a value besides the image: JSON values and arrays."""
@@ -30,17 +24,12 @@ class ImageCache:
         self._warned = False
 
     def get(self, key: str) -> bytes | None:
-        try:
-            stored = (self.folder / key[:2] / key).read_bytes()
-        except OSError:
-            return None
-        return stored[4:] if stored[:4] == _checksum(key, stored[4:]) else None
+        return read_checked(f"{self.folder}/{key[:2]}", key)
 
     def put(self, key: str, value: bytes) -> None:
         try:
-            with atomic_path(self.folder / key[:2] / key) as partial:
-                partial.write_bytes(_checksum(key, value) + value)
-        except (InputError, OSError) as error:
+            write_checked(f"{self.folder}/{key[:2]}", key, value)
+        except OSError as error:
             if not self._warned:
                 self._warned = True
                 logging.getLogger("edgewise").warning("Going on without caching: %s", error)
@@ -49,10 +38,6 @@ class ImageCache:
 def key_of(content: bytes) -> str:
     """The key of the image file that has these bytes."""
     return hashlib.sha256(content).hexdigest()
-
-
-def _checksum(key: str, value: bytes) -> bytes:
-    return zlib.crc32(value, zlib.crc32(key.encode())).to_bytes(4, "little")
 
 
 def _array_digest(array: np.ndarray | np.generic) -> list[object]:

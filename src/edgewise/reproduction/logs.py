@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from edgewise.errors import InputError
+from edgewise.runtime.garbage import sweep_rarely
 
 _FAILED = "Failed: "
 _FINISHED = "Finished: "
@@ -23,6 +24,7 @@ _LIBRARIES = {
 @contextmanager
 def logged(path: str) -> Iterator[None]:
     """Send messages and warnings to the file. A fault that the user can mend gets no traceback."""
+    sweep_rarely()
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(message)s")
     logging.captureWarnings(True)
     log = logging.getLogger("edgewise")

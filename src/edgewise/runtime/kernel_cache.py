@@ -8,7 +8,6 @@ one file, named by a digest of them all and carrying a checksum.
 import hashlib
 import pickle
 import sys
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -22,12 +21,12 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
+from edgewise.runtime.checked_files import read_checked, write_checked
 from edgewise.runtime.fingerprint import text_digest
 
 _config: Any = numba.config  # Its settings are made at run time, where mypy cannot see them.
 _ROOT = Path(_config.CACHE_DIR or user_cache_path("edgewise") / "kernels")
 _TOOLCHAIN = (sys.version, numba.__version__, np.__version__, _config.BOUNDSCHECK, _config.OPT)
-_CHECKSUM_BYTES = 32
 
 
 class KernelCache(NullCache):
@@ -37,13 +36,8 @@ class KernelCache(NullCache):
         self._function = function
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
-        file = self._file(sig, target_context.codegen())
-        try:
-            stored = file.read_bytes()
-        except OSError:
-            return None
-        checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if checksum != _checksum(file, content):
+        content = read_checked(*self._file(sig, target_context.codegen()))
+        if content is None:
             return None
         # Machine code needs only the allocator. Loading the whole compiler takes 0.2 s.
         rtsys.initialize(target_context)
@@ -55,24 +49,13 @@ class KernelCache(NullCache):
         *kernel, environments = cres._reduce()
         # One without constants serves no compiled code, and loading it imports more of numba.
         content = dumps([*kernel, [each for each in environments if each.consts]])
-        file = self._file(sig, cres.codegen)
-        partial = file.with_name(f".partial-{uuid.uuid4().hex}")
         with suppress(OSError):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                partial.write_bytes(_checksum(file, content) + content)
-                partial.replace(file)
-            finally:
-                partial.unlink(missing_ok=True)
+            write_checked(*self._file(sig, cres.codegen), content)
 
-    def _file(self, signature: Any, codegen: Any) -> Path:
+    def _file(self, signature: Any, codegen: Any) -> tuple[str, str]:
         function = self._function
         captured = [cell.cell_contents for cell in function.__closure__ or ()]
         name = f"{function.__module__}.{function.__qualname__}"
         key = repr((name, str(signature), codegen.magic_tuple(), _TOOLCHAIN, dumps(captured)))
         folder = _ROOT / text_digest(Path(function.__code__.co_filename))
-        return folder / f"{function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
-
-
-def _checksum(file: Path, content: bytes) -> bytes:
-    return hashlib.sha256(file.name.encode() + content).digest()
+        return str(folder), f"{function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"

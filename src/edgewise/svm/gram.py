@@ -78,14 +78,20 @@ def train_and_test_kernels(
     return gram[:count], gram[count:]
 
 
-def submatrix(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """`matrix[np.ix_(rows, columns)]` as float32, several times as fast."""
+def submatrix(
+    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, space: np.ndarray | None = None
+) -> np.ndarray:
+    """`matrix[np.ix_(rows, columns)]` as float32, several times as fast.
+
+    It is put at the start of the flat float32 `space`, if there is one: fresh memory is slow.
+    """
     source = np.ascontiguousarray(matrix, np.float32).view()
     source.flags.writeable = False  # One array type, so one compilation.
     # Indexing a range checks the bounds, which the kernel does not.
     down = np.arange(source.shape[0], dtype=np.uint32)[rows]
     across = np.arange(source.shape[1], dtype=np.uint32)[columns]
-    out = np.empty((len(down), len(across)), np.float32)
+    size = len(down) * len(across)
+    out = (np.empty(size, np.float32) if space is None else space[:size]).reshape(len(down), len(across))
     _gather(source, down, across, out)
     return out
 

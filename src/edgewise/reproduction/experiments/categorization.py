@@ -13,16 +13,24 @@ from edgewise.svm.gram import KERNELS, submatrix, train_and_test_kernels
 from edgewise.svm.one_vs_rest import fit_one_vs_rest
 
 Block = Callable[[Trial], Mapping[str, Callable[[], np.ndarray]]]
-"""For each kernel that a descriptor allows, how to get its (train + test, train) matrix."""
+"""For each kernel that a descriptor allows, how to get its (train + test, train) matrix.
+
+Getting one may overwrite the one before.
+"""
 
 
 def stored_block(folder: str | Path) -> Block:
     """The block of a descriptor whose matrices over all images lie in this folder."""
     matrices = {file.stem: np.load(file, "r") for file in Path(folder).glob("*.npy")}
 
+    space = np.empty(0, np.float32)
+
     def block(trial: Trial) -> dict[str, Callable[[], np.ndarray]]:
+        nonlocal space
         rows = np.concatenate([trial.train, trial.test])
-        return {k: partial(submatrix, matrix, rows, trial.train) for k, matrix in matrices.items()}
+        if len(space) < len(rows) * len(trial.train):
+            space = np.empty(len(rows) * len(trial.train), np.float32)
+        return {k: partial(submatrix, m, rows, trial.train, space) for k, m in matrices.items()}
 
     return block
 
