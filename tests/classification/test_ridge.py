@@ -28,6 +28,16 @@ def test_held_out_scores_equal_refitting_without_each_group():
         np.testing.assert_allclose(scores[out], kernel[out] @ fitted + fall, atol=1e-4)
 
 
+@pytest.mark.parametrize("size", [1, 64, 300])
+def test_the_inverse_of_a_kernel_of_low_rank_under_the_least_ridge(size):
+    rows = RANDOM.normal(size=(size, 3))
+    gram = np.float32(rows @ rows.T)
+    expected = np.linalg.inv(gram.astype(float) + 1 + 0.001 * np.eye(size))
+    np.testing.assert_allclose(inverse_of(gram, 0.001), expected, atol=1e-3)
+    with pytest.raises(np.linalg.LinAlgError):
+        inverse_of(-gram - 2, 0.001)
+
+
 def test_the_slopes_are_the_derivatives_and_lead_to_the_block_that_knows_the_labels():
     shares = np.array([0.3, 0.7])
     _, slopes = weighing.loss_and_slopes(GRAMS, shares, TARGETS, 0.1)
@@ -54,7 +64,7 @@ def test_a_view_that_looks_like_another_class_is_dropped():
 def test_several_batches_converge_to_the_exact_solution():
     rows, columns = np.hstack(BLOCKS), [slice(0, 200), slice(200, 400)]
     whole, factors, ridges = (
-        Batch.packed([rows], 60, columns),
+        Batch.packed(np.float32(rows), columns),
         np.array([0.8, 0.2]),
         np.full(20, 0.1),
     )
@@ -62,7 +72,7 @@ def test_several_batches_converge_to_the_exact_solution():
     solver = Solver(features, factors, 3, io.BytesIO())
     for part in np.split(np.arange(60), 3):
         batch = whole.of(part)
-        gram = sum(factor * features.gram(batch, n) for n, factor in enumerate(factors))
+        (gram,) = features.kernels(batch, factors[np.newaxis])
         solver.take(batch, inverse_of(gram, ridges), ridges, TARGETS.values[part])
     list(solver.refine(40))
     centred = rows - rows.mean(axis=0)

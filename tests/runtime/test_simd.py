@@ -69,3 +69,14 @@ def test_loads_are_checked_when_numba_checks_bounds(monkeypatch):
     for at in -1, 3:
         with pytest.raises(IndexError):
             last(values, at)
+
+
+def test_running_totals_and_the_largest():
+    @numba.njit
+    def run(values, out):
+        simd.store(out, 0, simd.running_total(load16(values, 0)))
+        return simd.largest(load16(values, 0))
+
+    values, out = np.random.default_rng(0).integers(-99, 9, 16, np.int32), np.empty(16, np.int32)
+    assert run(values, out) == values.max()
+    np.testing.assert_array_equal(out, values.cumsum())

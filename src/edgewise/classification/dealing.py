@@ -1,9 +1,9 @@
 """Deal the training images and their views into batches of rows, and describe them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from edgewise.descriptors.describing import decoding
 from edgewise.evaluation.splits import hold_out
 from edgewise.io.batches import map_images
 from edgewise.io.images import as_image
+
+Result = TypeVar("Result")
 
 BATCH_ROWS = 3200
 VIEWED_IMAGES = 1000  # More images than this show how they vary without our help.
@@ -59,26 +61,33 @@ def deal(data: TrainingSet, viewed: bool, random: np.random.Generator) -> tuple[
 
 
 def described(
-    recipe: Recipe, data: TrainingSet, rows: Rows, seed: int, threads: int
-) -> Iterator[np.ndarray]:
-    """Each image's rows. A network, being slow, sees the image and not its views."""
+    recipe: Recipe,
+    data: TrainingSet,
+    rows: Rows,
+    finish: Callable[[int, np.ndarray], Result],
+    seed: int,
+    threads: int,
+) -> Iterator[Result]:
+    """`finish` of each image's number and rows. A network, being slow, sees no views."""
     adaptive, network = recipe.adaptive, recipe.network
     assert adaptive is not None
     colour, side = decoding(recipe.descriptors)
     read = partial(as_image, colour=colour, long_side=side, scale=data.scale)
 
-    def describe(task: tuple[np.ndarray, int]) -> np.ndarray:
-        image, rounds = task
-        views = [image, *views_of(image, adaptive.side, rounds, seed)] if rounds else [image]
+    def describe(task: tuple[np.ndarray, int]) -> Result:
+        image, number = task
+        views = [image]
+        if rounds[number]:
+            views += views_of(image, adaptive.side, rounds[number], seed)
         values = np.empty((len(views), sum(recipe.sizes)), np.float32)
         for row, view in zip(values, views, strict=True):
             row[: adaptive.size] = adaptive.describe(view)
         if network:
             values[:, adaptive.size :] = network.describe(image)
-        return with_unit_tail(values, adaptive.size)
+        return finish(number, with_unit_tail(values, adaptive.size))
 
     rounds = Counter(rows.images[rows.views == 1].tolist())
-    tasks: list[Any] = [(data.images[n], rounds[n]) for n in rows.images[rows.views == 0].tolist()]
+    tasks: list[Any] = [(data.images[n], n) for n in rows.images[rows.views == 0].tolist()]
     results = map_images(
         describe, tasks, lambda task: (read(task[0]), task[1]), threads, activity="Describing"
     )

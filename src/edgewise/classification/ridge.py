@@ -1,7 +1,18 @@
 """Kernel ridge regression on class indicators, where leaving a group out has a closed form."""
 
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_void_p
+
 import numpy as np
-from scipy.linalg import cholesky, lapack
+from numba.extending import get_cython_function_address
+
+from edgewise.runtime.threads import blocks
+
+# SciPy's Python wrappers hold the GIL. These take a triangle, order, matrix, stride and status.
+_ROUTINE = CFUNCTYPE(None, c_char_p, POINTER(c_int), c_void_p, POINTER(c_int), POINTER(c_int))
+_FACTORISE, _INVERT = (
+    _ROUTINE(get_cython_function_address("scipy.linalg.cython_lapack", name))
+    for name in ("dpotrf", "dpotri")
+)
 
 
 def ridge_for(C: float) -> float:
@@ -11,11 +22,17 @@ def ridge_for(C: float) -> float:
 
 def inverse_of(gram: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     """Of the regularised kernel, with a constant feature for the intercept."""
-    system = np.add(gram, 1, dtype=float)
+    system, order, status = np.add(gram, 1, dtype=float, order="C"), c_int(len(gram)), c_int()
     system.flat[:: len(gram) + 1] += ridge
-    factor = cholesky(system.T, overwrite_a=True, check_finite=False)
-    upper = lapack.dpotri(factor, overwrite_c=True)[0].astype(np.float32)
-    return upper + np.triu(upper, 1).T
+    for routine in _FACTORISE, _INVERT:
+        routine(b"L", order, system.ctypes.data, order, status)
+        if status.value:
+            raise np.linalg.LinAlgError("The kernel is not positive definite.")
+    inverse = system.astype(np.float32)  # LAPACK's lower triangle is our upper one.
+    for rows in blocks(len(inverse), 64):
+        inverse[rows.stop :, rows] = inverse[rows, rows.stop :].T
+        inverse[rows, rows] = np.triu(inverse[rows, rows]) + np.triu(inverse[rows, rows], 1).T
+    return inverse
 
 
 class Targets:

@@ -1,7 +1,6 @@
 """Train the strong preset: learn words, weigh the evidence, and fit a ridge regression."""
 
 import logging
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -114,16 +113,13 @@ class _Fit:
         units = 1 / (np.bincount(twins, features.variances)[twins] + _LEAST_VARIANCE)
         choices = [self.shares] * len(folds)
         if self.recipe.weighed:
-            grams = np.stack(
-                [features.gram(sample, n) * np.float32(u) for n, u in enumerate(units)]
-            )
-            kernels = Kernels(grams, labels[few], groups[few])
+            kernels = Kernels(features.kernels(sample, np.diag(units)), labels[few], groups[few])
             kinds = _numbered([block.kind for block in self.blocks])
             subsets = (kernels.of(~fold[few]) for fold in folds)
             choose = partial(weigh, shares=self.shares, kinds=kinds, ridge=ridge)
             choices = list(thread_map(choose, subsets, self.threads))
         self.shares, factors = choices[0], np.array(choices) * units
-        mixes, targets = _mixed(partial(features.gram, batch), factors), self._targets(rows)
+        mixes, targets = features.kernels(batch, factors), self._targets(rows)
 
         def solve(number: int) -> tuple[np.ndarray, np.ndarray]:
             views = np.where(folds[number], -1, rows.views)
@@ -142,7 +138,7 @@ class _Fit:
 
     def add(self, solver: Solver, rows: Rows, test: bool) -> None:
         batch, targets, ridges = self._described(rows), self._targets(rows), self.ridges[rows.views]
-        (gram,) = _mixed(partial(solver.features.gram, batch), solver.factors[np.newaxis])
+        (gram,) = solver.features.kernels(batch, solver.factors[np.newaxis])
         inverse = inverse_of(gram, ridges)
         coefficients = solver.take(batch, inverse, ridges, targets.values)
         if test:
@@ -181,20 +177,16 @@ class _Fit:
 
     def _described(self, rows: Rows) -> Batch:
         """Keeps the references' summaries on the way."""
-        places, summary = (
-            {image: n for n, image in enumerate(self.references)},
-            self.adaptive.summary,
-        )
+        places = {image: n for n, image in enumerate(self.references)}
+        summary, columns = self.adaptive.summary, [block.columns for block in self.blocks]
 
-        def noted(image: int, values: np.ndarray) -> np.ndarray:
+        def packed(image: int, values: np.ndarray) -> Batch:
             if image in places:
                 self.summaries[places[image]] = values[0, summary]
-            return values
+            return Batch.packed(values, columns)
 
-        parts = dealing.described(self.recipe, self.data, rows, self.seed, self.threads)
-        pairs = zip(rows.images[rows.views == 0], parts, strict=True)
-        columns = [block.columns for block in self.blocks]
-        return Batch.packed((noted(*pair) for pair in pairs), len(rows.images), columns)
+        parts = dealing.described(self.recipe, self.data, rows, packed, self.seed, self.threads)
+        return Batch.joined(parts, len(rows.images))
 
     def _targets(self, rows: Rows) -> Targets:
         labels, groups = self.data.labels, self.data.groups
@@ -211,13 +203,3 @@ class _Fit:
 
 def _numbered(names: list[str]) -> np.ndarray:
     return np.unique(names, return_inverse=True)[1]
-
-
-def _mixed(gram: Callable[[int], np.ndarray], factors: np.ndarray) -> list[np.ndarray]:
-    """A kernel for each row of blocks' factors, computing each block's once."""
-    mixes: list[Any] = [0] * len(factors)
-    for number in np.flatnonzero(factors.any(axis=0)).tolist():
-        block = gram(number)
-        for row, factor in enumerate(factors[:, number].astype(np.float32)):
-            mixes[row] += factor * block
-    return mixes

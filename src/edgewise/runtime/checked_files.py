@@ -4,7 +4,7 @@ So processes and machines share them without a lock. There are thousands, and pa
 because pathlib would cost more than the disk does.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH105, PTH108, PTH112, PTH118, PTH123
 import os
 import zlib
 from contextlib import suppress

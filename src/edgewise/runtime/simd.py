@@ -7,6 +7,7 @@ bounds only under NUMBA_BOUNDSCHECK=1.
 """
 
 import operator
+import platform
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,6 +24,9 @@ if _FEATURES is None:
 LANES = 8
 NATIVE_LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
 """For loops that suit any width: float32 values in a register, or on Arm in a pair of them."""
+_X86 = platform.machine().lower() in ("x86_64", "amd64")
+PRODUCT_LANES = 2 * NATIVE_LANES
+"""The bytes that `byte_products` takes in one step."""
 
 intrinsic: Any = extending.intrinsic  # Its own annotations count the hidden first argument.
 
@@ -335,3 +339,27 @@ def running_total(_: Any, vector: Any) -> Any:
         return value
 
     return vector(vector), emit
+
+
+@intrinsic
+def byte_products(_: Any, a: Any, b: Any) -> Any:
+    """int32 lanes whose total is the inner product of two int8 vectors.
+
+    Neighbours are added in the way that the CPU has an instruction for: two on x86, four on Arm.
+    """
+    result = Vector(types.int32, a.lanes // (2 if _X86 else 4))
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide, kind = ir.VectorType(cgutils.int32_t, a.lanes), context.get_value_type(result)
+        products = builder.mul(*(builder.sext(each, wide) for each in args))
+        if _X86:
+            return builder.add(
+                *(_reordered(builder, products, range(k, a.lanes, 2)) for k in (0, 1))
+            )
+        name = f"llvm.vector.partial.reduce.add.v{kind.count}i32.v{a.lanes}i32"
+        add = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(kind, [kind, wide]), name
+        )
+        return builder.call(add, [kind(None), products])
+
+    return result(a, b), emit

@@ -91,7 +91,9 @@ def submatrix(
     down = np.arange(source.shape[0], dtype=np.uint32)[rows]
     across = np.arange(source.shape[1], dtype=np.uint32)[columns]
     size = len(down) * len(across)
-    out = (np.empty(size, np.float32) if space is None else space[:size]).reshape(len(down), len(across))
+    out = (np.empty(size, np.float32) if space is None else space[:size]).reshape(
+        len(down), len(across)
+    )
     _gather(source, down, across, out)
     return out
 
