@@ -65,7 +65,7 @@ def survey(
         [images[number] for number in order],
         labels[order],
         groups[order],
-        grouping.sketches(signatures, groups),
+        grouping.sketches(signatures, groups, threads),
         scale,
         float(np.median(areas)) ** 0.5,
     )

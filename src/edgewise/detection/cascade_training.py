@@ -22,6 +22,7 @@ from edgewise.errors import InputError
 _FEATURES = 2000
 _POSITIVES = 6000
 _NEGATIVES = 4000  # added in each stage, at most
+_ROOM = 33_000  # For about all of those, since copying them costs more than growing the trees.
 _MINED_WINDOWS = 4_000_000
 _FLOOR_WINDOWS = 150_000
 _DISTORTION = Distortion(degrees=5, contrast=0.6, hidden=0.08)
@@ -48,7 +49,7 @@ class CascadeTrainer:
         warps = distorted_warps(negatives, _DISTORTION, rng)
         some = np.concatenate([self._positives(scenes, 300), warps[:300]])
         self._binning = Binning.of(self._features.values(scenes.pyramids, some))
-        self._bins: list[np.ndarray] = []
+        self._bins = np.empty((_FEATURES, int(effort * _ROOM)), np.uint8)
         self._positive: list[np.ndarray] = []
         self._scores = np.empty(0)
         self._trees = [np.empty((0, 3), int), np.empty((0, 3), int), np.empty((0, 4))]
@@ -65,7 +66,7 @@ class CascadeTrainer:
         self.add_mistakes(scenes, samples, scores)
 
     def add_mistakes(self, scenes: Scenes, samples: np.ndarray, scores: np.ndarray) -> None:
-        clear = is_background(samples, scenes, self._search)
+        clear = is_background(samples, scenes, self._search, self._threads)
         # Noise spreads the choice, which would else be many neighbours of a few windows.
         keys = scores[clear] + self._rng.gumbel(size=clear.sum())
         best = samples[clear][np.argsort(-keys)[: int(self._effort * _NEGATIVES)]]
@@ -76,9 +77,8 @@ class CascadeTrainer:
 
     def train(self, scenes: Scenes, rounds: int, quota: Quota) -> Cascade:
         """Add trees until there are so many."""
-        self._bins = [np.concatenate(self._bins, axis=1)]
         more = boost(
-            self._bins[0],
+            self._bins,
             np.concatenate(self._positive),
             self._scores,
             rounds - len(self._trees[0]),
@@ -106,10 +106,12 @@ class CascadeTrainer:
         )
 
     def _add(self, scenes: Scenes, warps: np.ndarray, positive: bool) -> None:
-        self._bins.append(
-            self._binning.binned(self._features, scenes.pyramids, warps, self._threads)
-        )
-        self._scores = np.append(self._scores, scores_of(self._bins[-1], *self._trees))
+        start, stop = len(self._scores), len(self._scores) + len(warps)
+        if stop > self._bins.shape[1]:
+            self._bins = np.pad(self._bins[:, :start], [(0, 0), (0, len(warps))])
+        bins = self._bins[:, start:stop]
+        self._binning.fill(bins, self._features, scenes.pyramids, warps, self._threads)
+        self._scores = np.append(self._scores, scores_of(bins, *self._trees))
         self._positive.append(np.full(len(warps), positive))
 
 

@@ -4,6 +4,7 @@ That way a part of an object, or one at the wrong scale, can become a negative, 
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -123,7 +124,7 @@ def _paste(crop: np.ndarray, image: np.ndarray, place: int, rng: np.random.Gener
     fade = np.ceil(_FADE * shape * rng.random(2)).astype(int)
     margins = [(fade[0], fade[0]), (fade[1], fade[1]), (0, 0)][: crop.ndim]
     padded = np.pad(resize(crop, *shape), margins, "symmetric")
-    ramps = [np.pad(np.ones(n), k, "linear_ramp") for n, k in zip(shape, fade, strict=True)]
+    ramps = map(_ramp, shape.tolist(), fade.tolist())
     share = np.outer(*ramps).reshape(*padded.shape[:2], *[1] * (crop.ndim - 2))
     top, left = np.multiply(divmod(place, _ACROSS), room) + rng.integers(
         room - padded.shape[:2] + 1
@@ -131,3 +132,8 @@ def _paste(crop: np.ndarray, image: np.ndarray, place: int, rng: np.random.Gener
     below = image[top : top + len(padded), left : left + padded.shape[1]]
     below[:] = np.rint(share * padded + (1 - share) * below)
     return np.array([left + fade[1], top + fade[0], shape[1], shape[0]], float)
+
+
+@lru_cache(1024)
+def _ramp(length: int, fade: int) -> np.ndarray:
+    return np.pad(np.ones(length), fade, "linear_ramp")

@@ -119,7 +119,7 @@ def _fit(
         geometry.width_ratios(scenes, search.window.aspect),
         {names[number]: curve.average_precision for number, curve in curves.items()},
         geometry.mean_objects(scenes, search.window, len(names)),
-        sketches(data.survey.signatures, data.groups),
+        sketches(data.survey.signatures, data.groups, threads),
     )
 
 

@@ -9,7 +9,7 @@ from edgewise.detection.cascade import Cascade, Trees
 from edgewise.detection.scenes import Scenes
 from edgewise.detection.warping import samples_of, turned_back
 from edgewise.detection.window import SCALE_STEP, Window, strips, window_counts
-from edgewise.runtime.threads import thread_map
+from edgewise.runtime.threads import blocks, thread_map
 
 NEAR = 0.22
 """From this intersection over union with an object, a window is no mistake."""
@@ -96,11 +96,18 @@ def scan_visits(
     return np.concatenate([each[0] for each in found]), np.concatenate([each[1] for each in found])
 
 
-def is_background(samples: np.ndarray, scenes: Scenes, search: Search) -> np.ndarray:
+def is_background(
+    samples: np.ndarray, scenes: Scenes, search: Search, threads: int = 1
+) -> np.ndarray:
     """An object in a turn that does not suit it is not background either."""
-    matches = scenes.matches(samples, search.window.aspect)
-    return matches.known & (
-        matches.overlaps < np.where(np.isin(samples["turn"], search.turns), NEAR, NEAR / 2)
+    limits = np.where(np.isin(range(8), search.turns), NEAR, NEAR / 2)
+
+    def judge(part: slice) -> np.ndarray:
+        matches = scenes.matches(samples[part], search.window.aspect)
+        return matches.known & (matches.overlaps < limits[samples["turn"][part]])
+
+    return np.concatenate(
+        [np.zeros(0, bool), *thread_map(judge, blocks(len(samples), 2**14), threads)]
     )
 
 
@@ -132,7 +139,7 @@ def with_floors(
     ):
         first = Cascade(Trees(*(array[:count] for array in trees)), search.window, floors[:count])
         samples, scores = scan_visits(scenes, first, visits, np.asarray, threads)
-        scores = scores[is_background(samples, scenes, search)]
+        scores = scores[is_background(samples, scenes, search, threads)]
         total = total or len(scores)
         share = max((quota.free_trees / count) ** 2, quota.least_share)
         left = np.sort(scores)[-1 - int(total * share) :]

@@ -52,14 +52,21 @@ class Pyramids(NamedTuple):
         return Pyramids(pixels, layout.reshape(1, -1, OCTAVES, 3))
 
 
+@compiled(inline="always")
+def octave_for(step: float) -> int:
+    """The coarsest whose pixels are at most `step` of the image's."""
+    octave = 0
+    while step >= 2 << octave and octave < OCTAVES - 1:
+        octave += 1
+    return octave
+
+
 @compiled()
 def plane_for(
     pixels: np.ndarray, layout: np.ndarray, image: int, plane: int, step: float
 ) -> tuple[np.ndarray, float]:
-    """The coarsest octave whose pixels are at most `step` of the image's, and their size."""
-    octave = 0
-    while step >= 2 << octave and octave < OCTAVES - 1:
-        octave += 1
+    """One plane at the `octave_for` this step, and the size of its pixels."""
+    octave = octave_for(step)
     start, height, width = layout[image, plane, octave]
     return pixels[start : start + height * width].reshape(height, width), float(1 << octave)
 
@@ -72,7 +79,8 @@ def _build(image: np.ndarray, height: int, width: int, planes: int) -> tuple[np.
             place = layout[0, plane, octave]
             place[0], place[1], place[2] = size, -(-height >> octave), -(-width >> octave)
             size += place[1] * place[2]
-    pixels = np.empty(size, np.uint8)
+    pixels = np.empty(size + 1, np.uint8)
+    pixels[size] = 0  # Pixels are read in pairs.
     if len(image) == area:
         for i in range(area):
             pixels[i] = image[i]

@@ -69,20 +69,23 @@ class Binning(NamedTuple):
         steps = np.maximum(high - low, 1e-2) / np.float32(BINS - 2)
         return cls(low - steps * np.float32(0.618), steps)
 
-    def binned(
-        self, features: Features, pyramids: Pyramids, warps: np.ndarray, threads: int
-    ) -> np.ndarray:
-        """uint8 (features, warps)."""
-        bins = np.empty((len(self.lows), len(warps)), np.uint8)
+    def fill(
+        self,
+        bins: np.ndarray,
+        features: Features,
+        pyramids: Pyramids,
+        warps: np.ndarray,
+        threads: int,
+    ) -> None:
+        """`bins` is uint8 (features, warps)."""
 
-        def fill(part: slice) -> None:
+        def measure(part: slice) -> None:
             values = features.values(pyramids, warps[part])
             values -= self.lows[:, None]
             values /= self.steps[:, None]
             bins[:, part] = values.clip(0, BINS - 1, out=values)
 
-        list(thread_map(fill, blocks(len(warps), 136), threads))
-        return bins
+        list(thread_map(measure, blocks(len(warps), 136), threads))
 
 
 @compiled()

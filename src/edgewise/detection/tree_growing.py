@@ -21,10 +21,12 @@ def boost(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each tree's three features, their first bins that lead to the second child, and its leaves.
 
-    `bins` is uint8 (features, samples), below 64. The trees are added to `scores`.
+    `bins` is uint8 (features, samples), below 64, and may have spare columns. The trees are added to
+    `scores`.
     """
     features, cuts = np.empty((2, rounds, 3), np.int64)
     leaves = np.empty((rounds, 4))
+    used = bins[:, : len(scores)]
     signs = np.where(positive, 1.0, -1.0)
     priors = 0.5 / np.where(positive, positive.sum(), (~positive).sum())
     for tree in range(rounds):
@@ -33,12 +35,12 @@ def boost(
         drawn = np.searchsorted(weights.cumsum()[:-1], (np.arange(_DRAWN) + rng.random()) / _DRAWN)
         candidates = rng.integers(len(bins), size=(3, _CANDIDATES))
         features[tree, 0], cuts[tree, 0] = _best_split(bins, positive, drawn, candidates[0])
-        high = bins[features[tree, 0]] >= cuts[tree, 0]
+        high = used[features[tree, 0]] >= cuts[tree, 0]
         for node, own in (1, drawn[~high[drawn]]), (2, drawn[high[drawn]]):
             features[tree, node], cuts[tree, node] = _best_split(
                 bins, positive, own, candidates[node]
             )
-        below, above = (bins[features[tree, node]] >= cuts[tree, node] for node in (1, 2))
+        below, above = (used[features[tree, node]] >= cuts[tree, node] for node in (1, 2))
         leaf = np.where(high, 2 + above, below)
         sums = np.bincount(2 * leaf + positive, weights, 8) + 1e-3
         leaves[tree] = _SHRINKAGE / 2 * np.log(sums[1::2] / sums[::2])

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.detection.pyramid import plane_for
+from edgewise.detection.pyramid import octave_for
+from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
 
 SAMPLE = np.dtype([("scene", np.int64), ("box", float, 4), ("turn", np.int64)])
@@ -21,6 +22,8 @@ TURNS = np.array(
 # The columns of a warp: its scene, centre and matrix, and then its distortions.
 _BLUR, _CONTRAST, _BRIGHTNESS, _SATURATION, _TINT, _HIDDEN, _SIDE = 7, 8, 9, 10, 11, 13, 14
 WARP_COLUMNS = 15
+_COUNTING = np.arange(simd.LANES)
+_load_pair = simd.loader(2)
 
 
 class Distortion(NamedTuple):
@@ -96,11 +99,11 @@ def cut_out(
     `colours` gets a value for each cell, in a grid with the same middle.
     """
     gain = 1 + warp[_CONTRAST]
-    _warp(pixels, layout, 0, warp, size[0], size[1], gain, warp[_BRIGHTNESS], grey)
-    gain *= 1 + warp[_SATURATION]
-    for k in range(len(colours)):
-        tint = warp[_TINT + k]
-        _warp(pixels, layout, k + 1, warp, size[0] / cell, size[1] / cell, gain, tint, colours[k])
+    for plane in range(1 + len(colours)):
+        out, unit = (colours[plane - 1], cell) if plane else (grey, 1)
+        own = gain * (1 + warp[_SATURATION]) if plane else gain
+        offset = warp[_TINT + plane - 1] if plane else warp[_BRIGHTNESS]
+        _warp(pixels, layout, plane, warp, size[0] / unit, size[1] / unit, own, offset, out)
 
 
 @compiled()
@@ -116,12 +119,13 @@ def _warp(
     out: np.ndarray,
 ) -> None:
     step = np.sqrt(abs(warp[3] * warp[6] - warp[4] * warp[5]) / (height * width))
-    source, size = plane_for(pixels, layout, int(warp[0]), plane, step * 2 ** warp[_BLUR])
+    octave = octave_for(step * 2 ** warp[_BLUR])
+    first, source_height, source_width = layout[int(warp[0]), plane, octave]
     rows, columns = out.shape
+    places = np.empty((2, out.size + simd.LANES), np.int64)
     # Positions are in 65536ths of the source's pixels.
-    unit, last_x, last_y = 65536 / size, source.shape[1] - 1, len(source) - 1
+    unit, counting = 65536 / (1 << octave), simd.load(_COUNTING, 0)
     across_x, across_y = int(warp[3] * unit / width), int(warp[5] * unit / width)
-    scale, shift = int(gain * 256), int((128.5 - 128 * gain + offset) * 2**24)
     side, sign = int(warp[_SIDE]) // 2, 1 - int(warp[_SIDE]) % 2 * 2
     for row in range(rows):
         u, v = (1 - columns) / 2 / width, (row + (1 - rows) / 2) / height
@@ -138,14 +142,37 @@ def _warp(
             du, dv = u + far * (1 - side), v + far * side
             x = int((warp[1] + warp[3] * du + warp[4] * dv) * unit) - 32768 + start * across_x
             y = int((warp[2] + warp[5] * du + warp[6] * dv) * unit) - 32768 + start * across_y
-            for column in range(start, stop):
-                at_x, at_y = min(max(x, 0), last_x << 16), min(max(y, 0), last_y << 16)
-                left, top = np.uint64(at_x >> 16), np.uint64(at_y >> 16)
-                right, bottom = np.uint64(at_x + 65535 >> 16), np.uint64(at_y + 65535 >> 16)
-                a, b = np.int64(source[top, left]), np.int64(source[top, right])
-                c, d = np.int64(source[bottom, left]), np.int64(source[bottom, right])
-                upper = (a << 8) + (b - a) * (at_x >> 8 & 255)
-                lower = (c << 8) + (d - c) * (at_x >> 8 & 255)
-                value = ((upper << 8) + (lower - upper) * (at_y >> 8 & 255)) * scale + shift >> 24
-                out[row, np.uint64(column)] = min(max(value, 0), 255)
-                x, y = x + across_x, y + across_y
+            xs, ys = counting * across_x + x, counting * across_y + y
+            for at in range(row * columns + start, row * columns + stop, simd.LANES):
+                at_x = simd.minimum(simd.maximum(xs, 0), source_width - 1 << 16)
+                at_y = simd.minimum(simd.maximum(ys, 0), source_height - 1 << 16)
+                top = simd.convert(simd.convert(at_y >> 16, np.uint32), np.int64)
+                simd.store(places, at, top * np.uint32(source_width) + (at_x >> 16) + first)
+                simd.store(places, places.shape[1] + at, at_x >> 8 & 255 | at_y & 0xFF00)
+                xs, ys = xs + across_x * simd.LANES, ys + across_y * simd.LANES
+    scale, shift = int(gain * 256), int((128.5 - 128 * gain + offset) * 2**24)
+    _interpolate(pixels, source_width, places, scale, shift, out)
+
+
+@compiled(inline="always")
+def _interpolate(
+    pixels: np.ndarray, width: int, places: np.ndarray, scale: int, shift: int, out: np.ndarray
+) -> None:
+    """From each value's top left pixel, and its shares of the right and the lower ones in 256ths."""
+    count = out.size
+    corners = np.empty((count + simd.LANES, 4), np.uint8)
+    for i in range(count):  # A bare copy, since vectors gather no faster.
+        upper = places[0, i]
+        simd.store(corners, 4 * i, _load_pair(pixels, upper))
+        simd.store(corners, 4 * i + 2, _load_pair(pixels, upper + width * (places[1, i] > 255)))
+    words = corners.view(np.int32)
+    for at in range(0, count, simd.LANES):
+        four = simd.load(words, at)
+        shares = simd.convert(simd.load(places, count + simd.LANES + at), np.int32)
+        a, b, c, d = four & 255, four >> 8 & 255, four >> 16 & 255, four >> 24 & 255
+        upper, lower = (a << 8) + (b - a) * (shares & 255), (c << 8) + (d - c) * (shares & 255)
+        mixed = simd.convert((upper << 8) + (lower - upper) * (shares >> 8), np.float64)
+        values = simd.minimum(simd.maximum(simd.fma(mixed, scale / 2**24, shift / 2**24), 0), 255)
+        simd.store(corners, at, simd.convert(simd.convert(values, np.int32), np.uint8))
+    for i in range(count):
+        out.flat[i] = corners.flat[i]

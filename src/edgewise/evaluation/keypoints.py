@@ -3,12 +3,14 @@
 A keypoint's descriptor does not change as the image is turned or mirrored.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from edgewise.evaluation.signatures import SIDE, blurred
+from edgewise.runtime.threads import thread_map
 
 RADII = np.array([8.2, 9.7, 11.5, 13.6, 16.1, 19.0])  # Of the patches, in thumbnail pixels.
 _BLOBS = (7, 7, 5, 4, 2, 0)  # At each radius, beside the thumbnail's centre.
@@ -50,7 +52,7 @@ def unit_bytes(rows: np.ndarray) -> np.ndarray:
 
 
 def like_keypoints(
-    queries: np.ndarray, indexed: np.ndarray, same: bool
+    queries: np.ndarray, indexed: np.ndarray, same: bool, threads: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """(images, keypoints, matches) flat numbers of like indexed keypoints, and their cosines.
 
@@ -61,18 +63,9 @@ def like_keypoints(
     asked, known = queries.reshape(-1, DESCRIPTOR_SIZE), indexed.reshape(-1, DESCRIPTOR_SIZE)
     matches = np.zeros((len(asked), _MATCHES), np.int32)
     likeness = np.zeros(matches.shape, np.float32)
-    nodes = [(np.arange(len(asked)), np.arange(len(known)))]
-    while nodes:
-        seekers, members = nodes.pop()
-        if len(members) > _LEAF:
-            sample = known[members[:: 1 + len(members) // 1024]]
-            axis = np.linalg.eigh(np.cov(sample.T))[1][:, -1].astype(np.float32)
-            heights = np.einsum("ij,j", known[members], axis)
-            order, half = np.argsort(heights, kind="stable"), len(members) // 2
-            low = np.einsum("ij,j", asked[seekers], axis) < heights[order[half]]
-            nodes += [(seekers[low], members[order[:half]]), (seekers[~low], members[order[half:]])]
-            continue
-        members = np.sort(members)
+
+    def search(node: tuple[np.ndarray, np.ndarray]) -> None:
+        seekers, members = node[0], np.sort(node[1])
         leaf, owners = known[members].T / np.float32(127**2), members // indexed.shape[1]
         for start in range(0, len(seekers), 256):
             block = seekers[start : start + 256]
@@ -86,6 +79,8 @@ def like_keypoints(
                 best = cosines.argmax(axis=1)
                 matches[block, rank], likeness[block, rank] = members[best], cosines[rows, best]
                 cosines[rows, best] = 0
+
+    list(thread_map(search, _leaves(asked, known), threads))
     shape = (*queries.shape[:2], _MATCHES)
     return matches.reshape(shape), likeness.reshape(shape)
 
@@ -101,6 +96,22 @@ def candidates(matches: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, .
     ranks = np.arange(len(best)) - images[best].searchsorted(images[best])
     chosen = best[np.lexsort([-votes, images[best]])][ranks < CANDIDATES]
     return images[chosen], asked[chosen], matched[chosen]
+
+
+def _leaves(asked: np.ndarray, known: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The numbers of the queries and of the indexed keypoints in each leaf of the tree."""
+    nodes = [(np.arange(len(asked)), np.arange(len(known)))]
+    while nodes:
+        seekers, members = nodes.pop()
+        if len(members) > _LEAF:
+            sample = known[members[:: 1 + len(members) // 1024]]
+            axis = np.linalg.eigh(np.cov(sample.T))[1][:, -1].astype(np.float32)
+            heights = np.einsum("ij,j", known[members], axis)
+            order, half = np.argsort(heights, kind="stable"), len(members) // 2
+            low = np.einsum("ij,j", asked[seekers], axis) < heights[order[half]]
+            nodes += [(seekers[low], members[order[:half]]), (seekers[~low], members[order[half:]])]
+        else:
+            yield seekers, members
 
 
 def _describe_patches(

@@ -69,6 +69,6 @@ def neighbours(signatures: np.ndarray, chosen: np.ndarray, threads: int = 1) -> 
 
     with one_blas_thread():
         list(thread_map(describe, blocks(len(chosen), 4 * _BATCH), threads))
-        matches, likeness = like_keypoints(descriptors, descriptors[:, INDEXED], same=True)
+        matches, likeness = like_keypoints(descriptors, descriptors[:, INDEXED], True, threads)
         parts = list(thread_map(link, blocks(len(chosen), _BATCH), threads))
     return Links(*map(np.concatenate, zip(*parts, strict=True)))

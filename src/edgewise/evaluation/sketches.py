@@ -41,16 +41,19 @@ _MARGIN = 0.09
 _SAME = 0.008
 
 
-def sketches(signatures: ArrayLike, groups: np.ndarray) -> np.ndarray:
+def sketches(signatures: ArrayLike, groups: np.ndarray, threads: int = 1) -> np.ndarray:
     """(distinct images, `SKETCH_SIZE`) bytes, in order of digest."""
     signatures = as_signatures(signatures)
     digests, distinct = np.unique(digests_of(signatures), return_index=True)
     rows = np.zeros(len(distinct), _SKETCH)
     rows["digest"], rows["group"] = digests, np.unique(groups, return_inverse=True)[1][distinct]
+
+    def describe(block: slice) -> None:
+        _, descriptors = keypoints(coarse_detail(signatures[distinct[block]]))
+        rows["descriptors"][block] = descriptors[:, INDEXED]
+
     with one_blas_thread():
-        for block in blocks(len(rows), _BATCH):
-            _, descriptors = keypoints(coarse_detail(signatures[distinct[block]]))
-            rows["descriptors"][block] = descriptors[:, INDEXED]
+        list(thread_map(describe, blocks(len(rows), 4 * _BATCH), threads))
     return rows.view(np.uint8).reshape(-1, SKETCH_SIZE)
 
 
@@ -89,7 +92,7 @@ def near_copies(signatures: ArrayLike, stored: np.ndarray, threads: int = 1) -> 
         whitened = _whitening(rows["descriptors"])
         known = np.vstack([whitened(rows["descriptors"][b]) for b in blocks(len(rows), 1024)])
         queries = np.vstack(list(thread_map(describe, batches, threads)))
-        matches, likeness = like_keypoints(queries, known, same=False)
+        matches, likeness = like_keypoints(queries, known, False, threads)
         copies[~copies] = np.concatenate(list(thread_map(compare, batches, threads)))
     return copies
 
