@@ -6,7 +6,7 @@ from edgewise.boosting.channels import integral_images
 from edgewise.boosting.settings import Settings
 from edgewise.boosting.stumps import best_stump, best_threshold
 from edgewise.boosting.table import gather
-from edgewise.boosting.workers import Workers
+from edgewise.runtime.workers import Workers
 from tests.boosting.reference import extended_image_set, faces, rectangle_mean, stump_error
 
 

@@ -11,6 +11,7 @@ from edgewise.detection.symmetries import learn_symmetries
 from edgewise.detection.tree_growing import boost, scores_of
 from edgewise.detection.validation import split
 from edgewise.detection.warping import plain_warps, samples_of
+from edgewise.runtime.workers import Workers
 
 PLAN = [(3, 1, 32), (3, 2, 64), (0, 1, 32), (0, 1, 32)]
 
@@ -56,6 +57,15 @@ def test_cells_agree_with_plain_numpy():
     np.testing.assert_allclose(cells[0, ..., :8], expected, atol=0.01)
     light = image[1:-1, 1:-1].reshape(10, CELL, 12, CELL).mean((1, 3))
     np.testing.assert_allclose(cells[0, ..., 9], light / 128 - 1, atol=0.01)
+
+
+def test_trees_depend_on_neither_threads_nor_spare_columns():
+    rng = np.random.default_rng(0)
+    bins = np.tile(rng.integers(64, size=(10, 600), dtype=np.uint8), (30, 1))  # So features tie.
+    positive = rng.random(500) < bins[3, :500] / 64
+    plain = boost(bins[:, :500].copy(), positive, np.zeros(500), 5, np.random.default_rng(1))
+    shared = boost(bins, positive, np.zeros(500), 5, np.random.default_rng(1), Workers(3))
+    np.testing.assert_equal(shared, plain)
 
 
 def test_boosting_learns_a_conjunction_through_wrong_labels():

@@ -114,6 +114,20 @@ def test_a_cut_out_is_the_box_in_its_turn(turn):
     np.testing.assert_allclose(patch, expected, atol=1)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_turned_cut_out_is_bilinear_up_to_and_beyond_the_edges(seed):
+    rng = np.random.default_rng(seed)
+    image = rng.integers(256, size=[(1, 1), (9, 1), (30, 21)][seed % 3], dtype=np.uint8)
+    shape, centre, angle = rng.integers(1, 40, 2), rng.random(2) * image.shape, rng.uniform(0, 7)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    warp = plain_warps(samples_of(0, np.array([[*centre[::-1] - 10, 20, 20]]), 0))[0]
+    warp[3:7], patch = 20 * turn.ravel(), np.empty(shape, np.uint8)
+    cut_out(*Pyramids.of(image, False), warp, (20.0, 20.0), 4, patch, np.empty((0, 1, 1), np.uint8))
+    places = (np.indices(shape).T - (shape - 1) / 2) @ turn + centre - 0.5
+    expected = ndimage.map_coordinates(image.astype(float), places.T, order=1, mode="nearest")
+    np.testing.assert_allclose(patch, expected, atol=2.5)
+
+
 def test_cutting_levels_into_strips_changes_nothing(cascade):
     pyramid = Pyramids.of(data.camera()[:400, 100:200], False)
     whole, cut = (strips((400, 100), cascade.window, 30, cells=cells) for cells in (10**6, 1))

@@ -1,9 +1,13 @@
+import itertools
 import threading
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from edgewise.runtime.threads import one_blas_thread, thread_count
+from edgewise.runtime import threads
+from edgewise.runtime.threads import map_in_order, one_blas_thread, thread_count
 
 
 def blas_threads():
@@ -35,3 +39,14 @@ def test_all_cores_means_the_quota(monkeypatch):
         "LOKY_MAX_CPU_COUNT", "1"
     )  # joblib takes the least of this and the cgroup's.
     assert (thread_count(-1), thread_count(-2), thread_count(3)) == (1, 1, 3)
+
+
+@pytest.mark.parametrize(("seconds", "alone"), [(1e-5, 500), (1e-2, 2)])
+def test_only_slow_items_are_handed_to_threads(monkeypatch, seconds, alone):
+    clock = itertools.count(0, seconds)
+    monkeypatch.setattr(threads, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    numbers, owners = zip(
+        *map_in_order(lambda n: (n, threading.get_ident()), range(500), 2), strict=True
+    )
+    assert numbers == tuple(range(500))
+    assert owners.count(threading.get_ident()) == alone

@@ -16,8 +16,8 @@ from edgewise.boosting.stumps import best_stump
 from edgewise.boosting.symmetry import Scorer, Symmetries, find_symmetries
 from edgewise.boosting.table import SampleTable, gather
 from edgewise.boosting.trees import best_splits, leaf_confidences
-from edgewise.boosting.workers import Workers
 from edgewise.errors import InputError
+from edgewise.runtime.workers import Workers
 
 MAX_BYTES = 8 * 2**30
 """Of integral images."""

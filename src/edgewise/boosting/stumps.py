@@ -12,9 +12,9 @@ import numpy as np
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.histograms import UNIT_MASS, Job, accumulate, fit_bins, prepare
 from edgewise.boosting.table import BLOCK, SampleTable
-from edgewise.boosting.workers import ONE_THREAD, Workers
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
+from edgewise.runtime.workers import ONE_THREAD, Workers
 
 _BINS = 256
 # The share of the weight seen so far that a poor feature gets wrong, usually and at most. They

@@ -9,8 +9,8 @@ import numpy as np
 
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.channels import corner_offsets
-from edgewise.boosting.workers import ONE_THREAD, Workers
 from edgewise.runtime.jit import compiled
+from edgewise.runtime.workers import ONE_THREAD, Workers
 
 BLOCK = 64
 """Rows are filled up to a multiple of this many samples, by repeating some."""

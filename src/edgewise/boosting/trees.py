@@ -5,8 +5,8 @@ import numpy as np
 from edgewise.boosting.candidates import Features
 from edgewise.boosting.histograms import UNIT_MASS, Job, accumulate, fit_bins, prepare
 from edgewise.boosting.table import SampleTable
-from edgewise.boosting.workers import ONE_THREAD, Workers
 from edgewise.runtime.jit import compiled
+from edgewise.runtime.workers import ONE_THREAD, Workers
 
 _BINS = 32
 _SMOOTHING = 2e-3  # Added to both classes' weight in a leaf, so that a pure leaf stays finite.

@@ -18,6 +18,7 @@ from edgewise.detection.scenes import Scenes, jittered
 from edgewise.detection.tree_growing import boost, scores_of
 from edgewise.detection.warping import Distortion, distorted_warps, plain_warps, samples_of
 from edgewise.errors import InputError
+from edgewise.runtime.workers import Workers
 
 _FEATURES = 2000
 _POSITIVES = 6000
@@ -25,6 +26,7 @@ _NEGATIVES = 4000  # added in each stage, at most
 _ROOM = 33_000  # For about all of those, since copying them costs more than growing the trees.
 _MINED_WINDOWS = 4_000_000
 _FLOOR_WINDOWS = 150_000
+_GROWING_THREADS = 4  # A tree takes a millisecond.
 _DISTORTION = Distortion(degrees=5, contrast=0.6, hidden=0.08)
 
 
@@ -83,6 +85,7 @@ class CascadeTrainer:
             self._scores,
             rounds - len(self._trees[0]),
             self._rng,
+            Workers(min(self._threads, _GROWING_THREADS)),
         )
         chosen, cuts, leaves = self._trees = [
             np.concatenate(pair) for pair in zip(self._trees, more, strict=True)

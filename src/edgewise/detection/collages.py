@@ -12,7 +12,7 @@ from edgewise.detection.loading import Survey
 from edgewise.detection.pyramid import Pyramids
 from edgewise.detection.scenes import Scene, Scenes
 from edgewise.io.resampling import resize
-from edgewise.runtime.threads import thread_map
+from edgewise.runtime.threads import map_in_order, thread_map
 
 _MOST_CROPS = 4000
 _SIDE = 56  # Larger crops are shrunk to about this root of their area.
@@ -53,7 +53,7 @@ def collage_scenes(
         return np.dstack([image] * 3) if survey.colour and image.ndim == 2 else image
 
     numbers = [*crops, *negatives]
-    images = dict(zip(numbers, thread_map(read, numbers, threads), strict=True))
+    images = dict(zip(numbers, map_in_order(read, numbers, threads), strict=True))
     size = np.quantile([images[number].shape[:2] for number in crops], 0.9, axis=0)
     height, width = (np.ceil(size * _ROOM) * _ACROSS).astype(int)
     jobs = []

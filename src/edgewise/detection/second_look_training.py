@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from edgewise.boosting.workers import Workers
 from edgewise.detection.boxes import centres, reshaped
 from edgewise.detection.cells import describe_boxes, leave_edges
 from edgewise.detection.layers import adam_step
@@ -11,6 +10,7 @@ from edgewise.detection.scenes import Scenes, jittered
 from edgewise.detection.second_look import CORRECTION_UNIT, SecondLook
 from edgewise.detection.warping import Distortion, distorted_warps, matrices, samples_of
 from edgewise.runtime.progress import progress
+from edgewise.runtime.workers import Workers
 
 _HALF_BATCH = 24  # A batch is always two halves, so that threads change nothing.
 _STEPS_DRAWN = 50  # Samples are drawn for so many steps at once.

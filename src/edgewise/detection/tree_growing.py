@@ -1,8 +1,11 @@
 """Real AdaBoost with trees of depth 2, on binned features."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from edgewise.runtime.jit import compiled
+from edgewise.runtime.workers import ONE_THREAD, Workers
 
 _SHRINKAGE = 0.6
 _DRAWN = 4000  # A tree's splits are chosen on so many samples, drawn by weight,
@@ -18,28 +21,37 @@ def boost(
     scores: np.ndarray,
     rounds: int,
     rng: np.random.Generator,
+    workers: Workers = ONE_THREAD,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each tree's three features, their first bins that lead to the second child, and its leaves.
 
-    `bins` is uint8 (features, samples), below 64, and may have spare columns. The trees are added to
-    `scores`.
+    `bins` is uint8 (features, samples), below 64, with spare columns. The trees add to `scores`.
     """
     features, cuts = np.empty((2, rounds, 3), np.int64)
     leaves = np.empty((rounds, 4))
     used = bins[:, : len(scores)]
     signs = np.where(positive, 1.0, -1.0)
     priors = 0.5 / np.where(positive, positive.sum(), (~positive).sum())
+
+    def splits(nodes: list[np.ndarray], candidates: np.ndarray) -> np.ndarray:
+        """Each node's feature and cut. In a tie, the first candidate's."""
+
+        def search(part: slice) -> list[tuple[float, int, int]]:
+            pairs = zip(nodes, candidates, strict=True)
+            return [_best_split(bins, positive, own, some[part]) for own, some in pairs]
+
+        found = zip(*workers.share(search, _CANDIDATES), strict=True)
+        return np.array([min(parts, key=itemgetter(0))[1:] for parts in found])
+
     for tree in range(rounds):
         weights = priors * np.exp(-np.maximum(signs * scores, _WORST_MARGIN))
         weights /= weights.sum()
         drawn = np.searchsorted(weights.cumsum()[:-1], (np.arange(_DRAWN) + rng.random()) / _DRAWN)
         candidates = rng.integers(len(bins), size=(3, _CANDIDATES))
-        features[tree, 0], cuts[tree, 0] = _best_split(bins, positive, drawn, candidates[0])
+        ((features[tree, 0], cuts[tree, 0]),) = splits([drawn], candidates[:1])
         high = used[features[tree, 0]] >= cuts[tree, 0]
-        for node, own in (1, drawn[~high[drawn]]), (2, drawn[high[drawn]]):
-            features[tree, node], cuts[tree, node] = _best_split(
-                bins, positive, own, candidates[node]
-            )
+        children = [drawn[~high[drawn]], drawn[high[drawn]]]
+        features[tree, 1:], cuts[tree, 1:] = splits(children, candidates[1:]).T
         below, above = (used[features[tree, node]] >= cuts[tree, node] for node in (1, 2))
         leaf = np.where(high, 2 + above, below)
         sums = np.bincount(2 * leaf + positive, weights, 8) + 1e-3
@@ -62,8 +74,8 @@ def scores_of(
 @compiled(fastmath=True)
 def _best_split(
     bins: np.ndarray, positive: np.ndarray, samples: np.ndarray, candidates: np.ndarray
-) -> tuple[int, int]:
-    """The split that least leaves of Schapire and Singer's Z."""
+) -> tuple[float, int, int]:
+    """The least of Schapire and Singer's Z, and the feature and cut that leave it."""
     # Two tables, so that a run of samples in one bin need not wait for each other.
     counts, sums = np.empty((2, 128), np.int32), np.empty((2, 64), np.float32)
     places, offsets = np.empty(len(samples), np.uint32), np.empty(len(samples), np.uint8)
@@ -91,4 +103,4 @@ def _best_split(
                 while last < 63 and costs[last + 1] == costs[cut]:
                     last += 1
                 best, chosen = costs[cut], (feature, (cut + last) // 2)
-    return chosen
+    return best, chosen[0], chosen[1]

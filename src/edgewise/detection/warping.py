@@ -158,7 +158,7 @@ def _warp(
 def _interpolate(
     pixels: np.ndarray, width: int, places: np.ndarray, scale: int, shift: int, out: np.ndarray
 ) -> None:
-    """From each value's top left pixel, and its shares of the right and the lower ones in 256ths."""
+    """From each value's top left pixel, and the right and lower ones' shares in 256ths."""
     count = out.size
     corners = np.empty((count + simd.LANES, 4), np.uint8)
     for i in range(count):  # A bare copy, since vectors gather no faster.

@@ -27,7 +27,7 @@ from edgewise.evaluation.signatures import SIDE, coarse_detail, fine_detail
 from edgewise.runtime.threads import blocks, one_blas_thread, thread_map
 
 _PROMISING = 0.6  # The coarse correlation below which an alignment is given up.
-_BATCH = 8  # Few enough images for their enlarged bands to stay in the CPU's cache.
+_BATCH = 32  # With fewer images to a NumPy call, threads mostly wait for the GIL.
 
 
 class Links(NamedTuple):
@@ -68,7 +68,7 @@ def neighbours(signatures: np.ndarray, chosen: np.ndarray, threads: int = 1) -> 
         return Links(block.start + images, others, distances(coarse, fine, images, wanted, warps))
 
     with one_blas_thread():
-        list(thread_map(describe, blocks(len(chosen), 4 * _BATCH), threads))
+        list(thread_map(describe, blocks(len(chosen), _BATCH), threads))
         matches, likeness = like_keypoints(descriptors, descriptors[:, INDEXED], True, threads)
         parts = list(thread_map(link, blocks(len(chosen), _BATCH), threads))
     return Links(*map(np.concatenate, zip(*parts, strict=True)))

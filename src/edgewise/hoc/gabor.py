@@ -20,10 +20,6 @@ _TAPS = RADIUS + 1
 _LANES = simd.NATIVE_LANES
 _BLOCK = 2 * _LANES  # Pixels filtered together.
 
-# glibc hands free memory back once it exceeds twice the largest block ever freed, and faulting it
-# in again for each image takes a sixth of the time. Freeing one large, untouched block stops that.
-np.empty(16 << 20, np.uint8)
-
 
 def gabor_filters() -> np.ndarray:
     """(6, 15, 15) complex: the even filter is the real part and the odd one the imaginary."""

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,12 +11,10 @@ import numpy as np
 from edgewise.errors import InputError, UnreadableImages
 from edgewise.io.decoding import ImageLike, samples_of
 from edgewise.runtime.progress import progress
-from edgewise.runtime.threads import blocks, thread_map
+from edgewise.runtime.threads import map_in_order
 
 Decoded = TypeVar("Decoded")
 Result = TypeVar("Result")
-
-_MOST_IN_A_TASK = 8  # Handing an image to a thread can cost as much as a small image does.
 
 
 def map_images(
@@ -45,11 +42,7 @@ def map_images(
             return _Fault(error if is_path else f"Image {number}: {error}")
         return None if doomed else function(decoded)
 
-    def attempts(block: slice) -> list[Any]:
-        return [attempt(number) for number in range(block.start, block.stop)]
-
-    tasks = blocks(len(images), min(1 + len(images) // (16 * threads), _MOST_IN_A_TASK))
-    results = chain.from_iterable(thread_map(attempts, tasks, min(threads, len(tasks) or 1)))
+    results = map_in_order(attempt, range(len(images)), threads)
     faults = []
     for number, result in enumerate(progress(results, activity, len(images))):
         if isinstance(result, _Fault):

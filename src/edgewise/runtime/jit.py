@@ -5,9 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
 
 from edgewise.runtime.kernel_cache import KernelCache
+
+# glibc hands free memory back once it exceeds twice the largest block ever freed, and faulting it
+# in again for each image takes a sixth of the time. Freeing one large, untouched block stops that.
+np.empty(30 << 20, np.uint8)
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:

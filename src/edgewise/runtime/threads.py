@@ -2,8 +2,9 @@
 
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -15,6 +16,8 @@ from edgewise.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_MOST_IN_A_TASK = 8  # Handing an item to a thread can cost as much as a small image does.
+_QUICK = 2.5e-4  # Seconds. Quicker items are mostly Python's work, which threads only slow.
 _BLAS_OWNER = threading.Lock()
 
 
@@ -33,6 +36,24 @@ def thread_map(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def map_in_order(
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> Iterator[Result]:
+    """`thread_map` for many items of unknown cost. It stays on one thread while they are quick."""
+    done, spent, count = 0, 0.0, len(items)
+    while count > 32 * threads and done < count and spent < _QUICK * (done + 8):
+        start = time.perf_counter()
+        result = function(items[done])
+        spent += (time.perf_counter() - start) * (done > 0)  # The first loads libraries.
+        done += 1
+        yield result
+    rest = items[done:]
+    tasks = blocks(len(rest), min(1 + count // (16 * threads), _MOST_IN_A_TASK))
+    threads = min(threads, len(tasks) or 1)
+    for results in thread_map(lambda task: list(map(function, rest[task])), tasks, threads):
+        yield from results
 
 
 def blocks(count: int, size: int) -> list[slice]:
