@@ -4,7 +4,6 @@ import inspect
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from edgewise.io.batches import map_images
 from edgewise.io.images import ImageLike, as_image, decode_image
 from edgewise.io.intensity import IntensityScale
 from edgewise.runtime.fingerprint import code_digest
+from edgewise.runtime.threads import blocks
 
 
 class Batch(NamedTuple):
@@ -80,10 +80,16 @@ def describe(
         return row, extra and extra(image)
 
     results = map_images(row_of, images, read, threads, skip, "Describing", numbered=True)
-    while batch := list(islice(results, batch_rows(size))):
-        numbers, described = zip(*batch, strict=True)
-        rows, extras = zip(*described, strict=True)
-        yield Batch(list(numbers), np.stack(rows), list(extras))
+    for part in blocks(len(images), batch_rows(size)):
+        numbers, extras = [], []
+        rows: np.ndarray = np.empty((part.stop - part.start, size), dtype)
+        for row, (number, (values, more)) in zip(rows, results, strict=False):
+            row[:] = values
+            numbers.append(number)
+            extras.append(more)
+        if numbers:
+            yield Batch(numbers, rows[: len(numbers)], extras)
+    next(results, None)  # It ends by naming the unreadable images.
     if store:
         logging.getLogger("edgewise").info(
             "Described %d of %d images; the rest were cached.", len(computed), len(images)

@@ -16,7 +16,7 @@ from edgewise.io.boxes.data_set import DataSet
 from edgewise.io.boxes.entries import Box, Entry, report_lookalikes
 from edgewise.io.files import StrPath
 from edgewise.io.images import checked_size
-from edgewise.runtime.threads import thread_map
+from edgewise.runtime.threads import map_in_order
 
 Label = str | Sequence[str] | None
 _Boxed = dict[Path, list[Box]]
@@ -203,7 +203,7 @@ def _annotations(
         pictures, faults = data.pictures(part, skip)
         checker.faults += faults
         found.append({})
-        for path, size in zip(pictures, thread_map(_size, pictures, threads), strict=True):
+        for path, size in zip(pictures, map_in_order(_size, list(pictures), threads), strict=True):
             if isinstance(size, str):
                 unreadable.append(size)
             else:

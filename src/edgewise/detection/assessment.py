@@ -14,7 +14,7 @@ from edgewise.detection.annotations import Annotations
 from edgewise.detection.boxes import iou
 from edgewise.detection.evaluation import (
     Curve,
-    evaluate_classes,
+    curves_at,
     labelled_matches,
     mean_average_precision,
     outside_crowds,
@@ -22,7 +22,7 @@ from edgewise.detection.evaluation import (
 )
 from edgewise.errors import InputError
 
-OVERLAPS = np.linspace(0.5, 0.95, 10)  # COCO's
+OVERLAPS = np.linspace(0.5, 0.95, 10).tolist()  # COCO's
 
 
 def comparable(truth: Annotations, classes: Sequence[str], labelled: bool) -> Annotations:
@@ -72,16 +72,16 @@ class Assessment:
     threshold: float
     also_trained_on: list[Path]
 
-    def curves_at(self, overlap: float) -> dict[str, Curve]:
-        truth = self.truth
-        crowds = truth.crowds, truth.crowd_labels
-        return evaluate_classes(
-            self.found, self.labels, truth.boxes, truth.labels, overlap, *crowds
-        )
-
     @cached_property
+    def by_overlap(self) -> list[dict[str, Curve]]:
+        """Each class's curve at each of `OVERLAPS`."""
+        truth = self.truth
+        true = truth.boxes, truth.labels, truth.crowds, truth.crowd_labels
+        return curves_at(OVERLAPS, self.found, self.labels, *true)
+
+    @property
     def curves(self) -> dict[str, Curve]:
-        return self.curves_at(0.5)
+        return self.by_overlap[0]
 
     def reported(self, number: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """One image's detections that reach the threshold, their labels, and which are right."""
@@ -100,7 +100,7 @@ class Assessment:
 
     def report(self) -> dict[str, Any]:
         """In percent. The overall average precisions are means over the classes with true boxes."""
-        by_overlap = [self.curves, *map(self.curves_at, OVERLAPS[1:])]
+        by_overlap = self.by_overlap
         whole = pooled(self.curves.values())
         right, false = whole.counts_at(self.threshold)
         false += self._of_absent_classes()

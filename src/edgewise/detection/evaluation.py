@@ -3,14 +3,18 @@
 Detections are (n, 5) arrays of x, y, width, height and score, one for each image.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from edgewise.detection.boxes import areas, intersections, iou
 from edgewise.errors import InputError
+
+_NO_TRUTH = "There are no true boxes to score the detections against."
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,7 @@ class Curve:
         cls, detections: Sequence[np.ndarray], correct: Sequence[np.ndarray], objects: int
     ) -> "Curve":
         if not objects:
-            raise InputError("There are no true boxes to score the detections against.")
+            raise InputError(_NO_TRUTH)
         scores = np.concatenate([found[:, 4] for found in detections])
         order = np.argsort(-scores, kind="stable")
         return cls(scores[order], np.concatenate(correct)[order], objects)
@@ -60,20 +64,21 @@ class Curve:
         return int(kept.sum()), int((~kept).sum())
 
 
-def claim(scores: np.ndarray, closeness: np.ndarray, least: float) -> np.ndarray:
+def claim(scores: np.ndarray, closeness: np.ndarray, least: ArrayLike) -> np.ndarray:
     """Which detections are right, if each in turn, best first, takes the closest free object.
 
-    `closeness` is (detections, objects), and must reach `least`.
+    `closeness` is (detections, objects), and must reach `least`. Several give a row for each.
     """
-    correct = np.zeros(len(scores), bool)
-    free = np.ones(closeness.shape[1], bool)
+    limits = np.reshape(least, (-1, 1))
+    correct = np.zeros((len(limits), len(scores)), bool)
+    free = np.ones((len(limits), closeness.shape[1]), bool)
     order = np.argsort(-scores, kind="stable")
-    for number in order[np.any(closeness[order] >= least, axis=1)]:
-        within_reach = np.flatnonzero(free & (closeness[number] >= least))
-        if len(within_reach):
-            free[within_reach[closeness[number, within_reach].argmax()]] = False
-            correct[number] = True
-    return correct
+    for number in order[np.any(closeness[order] >= limits.min(), axis=1)]:
+        within_reach = free & (closeness[number] >= limits)
+        closest = np.where(within_reach, closeness[number], -np.inf).argmax(axis=1)
+        correct[:, number] = found = within_reach.any(axis=1)
+        free[found, closest[found]] = False
+    return correct if np.ndim(least) else correct[0]
 
 
 def matches(detections: np.ndarray, truth: np.ndarray, overlap: float = 0.5) -> np.ndarray:
@@ -82,16 +87,23 @@ def matches(detections: np.ndarray, truth: np.ndarray, overlap: float = 0.5) -> 
 
 
 def labelled_matches(
-    detections: np.ndarray, labels: np.ndarray, truth: np.ndarray, true_labels: np.ndarray
+    detections: np.ndarray,
+    labels: ArrayLike,
+    truth: np.ndarray,
+    true_labels: ArrayLike,
+    overlap: ArrayLike = 0.5,
 ) -> np.ndarray:
-    """As `matches` at 0.5, where a detection can only find an object of its own class."""
-    same = np.asarray(labels, object)[:, np.newaxis] == np.asarray(true_labels, object)
-    return claim(detections[:, 4], iou(detections, truth) * same, 0.5)
+    """As `matches`, where a detection can only find an object of its own class."""
+    closeness = np.where(_same(labels, true_labels), iou(detections, truth), -np.inf)
+    return claim(detections[:, 4], closeness, overlap)
 
 
-def outside_crowds(detections: np.ndarray, crowds: np.ndarray, overlap: float) -> np.ndarray:
-    """Which detections have less than this share of their area in every crowd's box."""
-    return (intersections(detections, crowds) < overlap * areas(detections)[:, np.newaxis]).all(1)
+def outside_crowds(
+    detections: np.ndarray, crowds: np.ndarray, overlap: ArrayLike, own: np.ndarray | bool = True
+) -> np.ndarray:
+    """Which detections have less than this share of their area in each of their `own` crowds."""
+    least = np.multiply.outer(overlap, areas(detections))[..., np.newaxis]
+    return ~((intersections(detections, crowds) >= least) & own).any(-1)
 
 
 def evaluate(
@@ -122,13 +134,10 @@ def evaluate(
     >>> curve.average_precision, curve.counts_at(0.1)
     (1.0, (1, 1))
     """
-    counted, correct = [], []
-    for number, (found, truth) in enumerate(zip(detections, truths, strict=True)):
-        right = matches(found, truth, overlap)
-        counts = right | outside_crowds(found, crowds[number] if crowds else truth[:0], overlap)
-        counted.append(found[counts])
-        correct.append(right[counts])
-    return Curve.of(counted, correct, sum(map(len, truths)))
+    if not sum(map(len, truths)):
+        raise InputError(_NO_TRUTH)
+    labels, true_labels = ([np.zeros(len(some)) for some in each] for each in (detections, truths))
+    return evaluate_classes(detections, labels, truths, true_labels, overlap, crowds)[0]
 
 
 def evaluate_classes(
@@ -162,21 +171,38 @@ def evaluate_classes(
     >>> {name: curve.average_precision for name, curve in curves.items()}
     {'cat': 1.0, 'dog': 0.0}
     """
+    return curves_at([overlap], detections, labels, truths, true_labels, crowds, crowd_labels)[0]
 
-    def of_class(boxes: Sequence[np.ndarray], names: Sequence[np.ndarray], name: Any) -> list:
-        return [
-            some[np.asarray(own, object) == name] for some, own in zip(boxes, names, strict=True)
-        ]
 
-    return {
-        name: evaluate(
-            of_class(detections, labels, name),
-            of_class(truths, true_labels, name),
-            overlap,
-            of_class(crowds, crowd_labels, name) if crowds and crowd_labels else crowds,
-        )
-        for name in sorted({name for some in true_labels for name in np.asarray(some).tolist()})
-    }
+def curves_at(
+    overlaps: Sequence[float],
+    detections: Sequence[np.ndarray],
+    labels: Sequence[np.ndarray],
+    truths: Sequence[np.ndarray],
+    true_labels: Sequence[np.ndarray],
+    crowds: Sequence[np.ndarray] | None,
+    crowd_labels: Sequence[np.ndarray] | None,
+) -> list[dict[Any, Curve]]:
+    """`evaluate_classes` at each of these overlaps, in one pass over the images."""
+    objects = Counter(name for some in true_labels for name in np.asarray(some).tolist())
+    if not objects:
+        return [{} for _ in overlaps]
+    images = list(zip(detections, labels, truths, true_labels, strict=True))
+    correct = np.hstack([labelled_matches(*image, overlaps) for image in images])
+    counted = [np.ones((len(overlaps), len(found)), bool) for found in detections]
+    for number, regions in enumerate(crowds or ()):
+        if len(regions):
+            own = _same(labels[number], crowd_labels[number]) if crowd_labels else True
+            counted[number] = outside_crowds(detections[number], regions, overlaps, own)
+    found, names = np.vstack(detections), np.hstack([np.asarray(some, object) for some in labels])
+    members = {name: names == name for name in sorted(objects)}
+    return [
+        {
+            name: Curve.of([found[own & kept]], [right[own & kept]], objects[name])
+            for name, own in members.items()
+        }
+        for right, kept in zip(correct, correct | np.hstack(counted), strict=True)
+    ]
 
 
 def pooled(curves: Iterable[Curve]) -> Curve:
@@ -188,3 +214,7 @@ def pooled(curves: Iterable[Curve]) -> Curve:
 
 def mean_average_precision(curves: dict[Any, Curve]) -> float:
     return float(np.mean([curve.average_precision for curve in curves.values()]))
+
+
+def _same(labels: ArrayLike, others: ArrayLike) -> np.ndarray:
+    return np.asarray(labels, object)[:, np.newaxis] == np.asarray(others, object)

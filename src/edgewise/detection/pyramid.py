@@ -24,7 +24,11 @@ class Pyramids(NamedTuple):
         """Of one uint8 image, which is grey unless `colour` is set."""
         flat = np.ascontiguousarray(image).reshape(-1)
         flat.flags.writeable = False  # One array type, so one compilation.
-        return cls(*_build(flat, *image.shape[:2], 3 if colour else 1))
+        layout = np.empty((1, 3 if colour else 1, OCTAVES, 3), np.int64)
+        # NumPy asks for huge pages, and numba does not. Pixels are read in pairs, hence one more.
+        pixels = np.empty(_lay_out(*image.shape[:2], layout) + 1, np.uint8)
+        _build(flat, layout, pixels)
+        return cls(pixels, layout)
 
     @classmethod
     def joined(cls, parts: Sequence["Pyramids"]) -> "Pyramids":
@@ -71,16 +75,22 @@ def plane_for(
     return pixels[start : start + height * width].reshape(height, width), float(1 << octave)
 
 
-@compiled()
-def _build(image: np.ndarray, height: int, width: int, planes: int) -> tuple[np.ndarray, ...]:
-    layout, size, area = np.empty((1, planes, OCTAVES, 3), np.int64), 0, height * width
+@compiled(nogil=False)
+def _lay_out(height: int, width: int, layout: np.ndarray) -> int:
+    """Fill in the layout, and count its pixels."""
+    size = 0
     for octave in range(OCTAVES):
-        for plane in range(planes):
+        for plane in range(layout.shape[1]):
             place = layout[0, plane, octave]
             place[0], place[1], place[2] = size, -(-height >> octave), -(-width >> octave)
             size += place[1] * place[2]
-    pixels = np.empty(size + 1, np.uint8)
-    pixels[size] = 0  # Pixels are read in pairs.
+    return size
+
+
+@compiled()
+def _build(image: np.ndarray, layout: np.ndarray, pixels: np.ndarray) -> None:
+    planes, area = layout.shape[1], layout[0, 0, 0, 1] * layout[0, 0, 0, 2]
+    pixels[-1] = 0
     if len(image) == area:
         for i in range(area):
             pixels[i] = image[i]
@@ -91,7 +101,6 @@ def _build(image: np.ndarray, height: int, width: int, planes: int) -> tuple[np.
         for plane in range(planes):
             source, rows, columns = layout[0, plane, octave - 1]
             _halve(pixels[source:], rows, columns, pixels[layout[0, plane, octave, 0] :])
-    return pixels, layout
 
 
 @compiled(_nrt=False)

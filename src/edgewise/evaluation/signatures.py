@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from edgewise.io.resampling import to_grey
+
 SIDE = 40
 DIGEST_SIZE = 8
 SIGNATURE_SIZE = DIGEST_SIZE + SIDE**2
@@ -17,7 +19,7 @@ _FLOOR = 0.2  # Detail with less than this share of the middle's energy is not a
 
 def signature(image: np.ndarray) -> np.ndarray:
     """`SIGNATURE_SIZE` bytes for a uint8 grey or RGB image of any size. Models store none."""
-    if image.ndim == 3 and all(np.array_equal(image[..., 0], image[..., c]) for c in (1, 2)):
+    if image.ndim == 3 and _is_grey(image[::16, ::16]) and _is_grey(image):
         image = image[..., 0]  # Grey, saved as RGB.
     image = np.ascontiguousarray(image)
     pixels = hashlib.sha256(f"{image.shape}".encode())
@@ -48,9 +50,13 @@ def blurred(images: np.ndarray, sigma: float) -> np.ndarray:
     return _gaussian(sigma) @ images @ _gaussian(sigma).T
 
 
+def _is_grey(image: np.ndarray) -> bool:
+    return all(np.array_equal(image[..., 0], image[..., channel]) for channel in (1, 2))
+
+
 def _thumbnail(image: np.ndarray) -> np.ndarray:
     """Grey and square whatever the image's shape, with the middle's range over most of 0 to 255."""
-    grey = Image.fromarray(image).convert("L")
+    grey = Image.fromarray(to_grey(image))
     reduced = grey.resize((2 * SIDE, 2 * SIDE), Image.Resampling.BICUBIC, reducing_gap=2)
     # The last step is in floats, since a faint texture averages to a few grey levels.
     values = np.asarray(reduced.convert("F").resize((SIDE, SIDE), Image.Resampling.BICUBIC))

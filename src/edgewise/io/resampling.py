@@ -6,7 +6,13 @@ from PIL import Image
 
 def to_grey(image: np.ndarray) -> np.ndarray:
     """uint8 (height, width), from uint8 grey or RGB."""
-    return image if image.ndim == 2 else np.asarray(Image.fromarray(image).convert("L"))
+    if image.ndim == 2:
+        return image
+    if image.dtype != np.uint8 or image.shape[2:] != (3,):  # The kernel would not notice.
+        return np.asarray(Image.fromarray(image).convert("L"))
+    from edgewise.io.luma import luma  # It imports numba, which listing and checking do without.
+
+    return luma(image)
 
 
 def resize(image: np.ndarray, height: int, width: int) -> np.ndarray:

@@ -35,33 +35,31 @@ class Codebook:
 
         Returns the normalising factors.
         """
-        sums, gains = np.zeros(self.shape, np.float32), np.empty(self.shape, np.float32)
+        sums, gains = np.empty((2, *self.shape), np.float32)
         usage[:] = 0
-        self._run(pyramid, sums, usage, backward=False)
-        encoding.find_gains(sums, gains, row)
+        self._run(pyramid, sums, gains, usage, row, backward=False)
         np.sqrt(np.abs(usage) / (usage[:-1].sum() + 1e-6), out=usage)
         return gains
 
     def contributions(self, pyramid: Pyramid, weights: np.ndarray) -> np.ndarray:
         """The points' fields, with each one's term of `weights @ row` in place of its weight."""
         usage = np.empty(len(self.words) + 1, np.float32)
-        gains = self.encode(pyramid, usage, np.empty(len(weights), np.float32))
+        gains = self.encode(pyramid, usage, row := np.empty(len(weights), np.float32))
         hands, _, count, width = self.shape
         pooled = [part.reshape(hands, -1) for part in np.split(weights, [hands * count * width])]
         by_hand = np.array([[1, 1], [1, -1]])[:hands, :hands] @ np.hstack(pooled)
         gains *= by_hand.reshape(self.shape)
-        return self._run(pyramid, gains, usage, backward=True)
+        return self._run(pyramid, gains, gains, usage, row, backward=True)
 
-    def _run(
-        self, pyramid: Pyramid, sums: np.ndarray, usage: np.ndarray, backward: bool
-    ) -> np.ndarray:
+    def _run(self, pyramid: Pyramid, *outputs: np.ndarray, backward: bool) -> np.ndarray:
+        """`outputs` are the sums, gains, usage and row of `encoding.encode`."""
         kind, points = self.kind, points_of(self.kind, pyramid)
         widths = len(self.projection), kind.dimensions, kind.words
-        tiles = [np.zeros((encoding.TILE, width), np.float32) for width in widths]
+        tiles = [np.empty((encoding.TILE, width), np.float32) for width in widths]
         encoding.encode(
             pyramid.cells, *points, kind.taps.orders, kind.steered, kind.grid,
             self.projection, self._closeness, self.words, self.inverse_spreads,
-            *tiles, sums, usage, backward,
+            *tiles, *outputs, backward,
         )  # fmt: skip
         return points.fields
 

@@ -260,12 +260,23 @@ def encode(
     embedded: np.ndarray,
     products: np.ndarray,
     sums: np.ndarray,
+    gains: np.ndarray,
     usage: np.ndarray,
+    row: np.ndarray,
     backward: bool,
 ) -> None:
-    """Gather, assign and pool all points, a tile at a time."""
+    """Gather, assign and pool all points, a tile at a time, and then normalise into `row`.
+
+    It clears its own arrays, since NumPy would hand the GIL over for each.
+    """
+    for i in range(values.size):
+        values.flat[i] = 0
+    for at in range(0, 0 if backward else sums.size, 16):
+        simd.store(sums, at, simd.convert(_load16(_COUNTING, 0) * 0, np.float32))
     for first in range(0, len(starts), TILE):
         tile = points[first : first + TILE]
         gather(cells, starts[first : first + TILE], offsets, orders, steered, values, tile)
         assign(values, projection, closeness, embedded, products, tile)
         pool(tile, embedded, words, inverse_spreads, grid, sums, usage, backward)
+    if not backward:
+        find_gains(sums, gains, row)

@@ -1,5 +1,6 @@
 """Where a kind of evidence reads the pyramid: on a lattice, or at the spots that stand out most."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +38,15 @@ def points_of(kind: Kind, pyramid: Pyramid) -> Points:
         strengths = fields[chosen, WEIGHT]
         chosen = np.argsort(-strengths)[: kind.spots]
         strengths[chosen] = (strengths[chosen] / (strengths.max(initial=0) + 1e-6)) ** _SPOT_POWER
-    steps = np.array([height * span * CHANNELS, span * CHANNELS, CHANNELS, 1])
-    return Points(starts[chosen], fields[chosen], kind.taps.places @ steps)
+    return Points(starts[chosen], fields[chosen], _offsets(kind, height, span))
 
 
-@compiled()
+@lru_cache(256)
+def _offsets(kind: Kind, height: int, span: int) -> np.ndarray:
+    return kind.taps.places @ np.array([height * span * CHANNELS, span * CHANNELS, CHANNELS, 1])
+
+
+@compiled(nogil=False)  # Handing the GIL over takes longer than this does.
 def _find(
     cells: np.ndarray,
     levels: np.ndarray,
