@@ -60,7 +60,8 @@ class KernelMatrix:
         return machines.decision(submatrix(self.gram, test, train), self.threads)
 
     def fit(self, train: np.ndarray, labels: np.ndarray, C: float, balanced: bool = True) -> Scorer:
-        gram = submatrix(self.gram, train, train)
+        is_all = np.array_equal(train, np.arange(len(self.gram)))  # A copy takes up to 400 MB.
+        gram = self.gram if is_all else submatrix(self.gram, train, train)
         machines = fit_one_vs_rest(gram, labels, C, self.threads, balanced)
         coefficients = np.zeros((len(self.gram), len(machines.intercepts)), np.float32)
         coefficients[train] = machines.coefficients
