@@ -16,7 +16,9 @@ TARGETS = {"resnet18": 4}
 def run(inputs: Inputs) -> Iterator[Row]:
     networks = {file.stem: NetworkDescriptor.load(file) for file in inputs.networks}
     seconds = {name: [] for name in ["ours", *networks]}
-    for folder in sorted(path.parent for path in inputs.classify_folder.glob("*/train")):
+    for folder in sorted(
+        path.parent for path in inputs.development_sets("classify").glob("*/train")
+    ):
         paths, labels, _ = edgewise.list_classes(folder / "train")
         model = edgewise.ImageClassifier().fit(paths, labels).set_params(n_jobs=1)
         files = edgewise.list_images(folder / "val")

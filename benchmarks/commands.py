@@ -5,11 +5,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Row, Timing, measure
 from benchmarks.inputs import Inputs
 from edgewise.reproduction.datasets.fetch import write_files
+from edgewise.runtime.threads import thread_map
 
 PEER = "06b251b"
 _BLAS_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")  # Users do not set these.
@@ -41,23 +43,22 @@ def run(inputs: Inputs) -> Iterator[Row]:
         root = Path(name)
         ours, theirs = releases(inputs, root)
 
-        def row(work, *arguments, target=None, repeats=2, threads=False) -> Row:
+        def row(work, *arguments, target=None, repeats=2, threads=False, beside=theirs) -> Row:
             mine = ours.timed(*arguments, "-j", 2, repeats=repeats)
-            peer = theirs and theirs.timed(*arguments, "-j", 2, repeats=repeats)
-            gain = ""
-            if threads:
-                one = ours.timed(*arguments, "-j", 1, repeats=repeats)
-                gain = f"{one.seconds / mine.seconds:.2f}x as fast as on one thread"
+            peer = beside and beside.timed(*arguments, "-j", 2, repeats=repeats)
+            gain = _gain(ours, arguments, mine, repeats) if threads else ""
             return Row(work, mine, PEER if peer else "", peer, peer and target, check=gain)
 
-        aerial = inputs.classify_folder / "ucmerced"
+        aerial = inputs.development_sets("classify") / "ucmerced"
         train = ("train", aerial / "train", "-o", "model", "--overwrite")
         yield row("`train`, 420 pictures, first run after installing", *train, target=1, repeats=1)
         yield row("`train`, 420 pictures", *train, target=1, threads=True)
         yield row("`predict`, 840 files", "predict", "model", aerial, target=2, threads=True)
         one = next((aerial / "val").glob("*/*"))
         yield row("`predict`, one file", "predict", "model", one, target=1.5, repeats=7)
-        small = inputs.classify_folder / "fashion_mnist"
+        alone = {"threads": True, "beside": None, "repeats": 1}
+        yield row("`evaluate`, 420 pictures", "evaluate", "model", aerial / "val", **alone)
+        small = inputs.development_sets("classify") / "fashion_mnist"
         yield row(
             "`train`, 200 pictures of 28 px", "train", small / "train", "-o", "small", "--overwrite"
         )
@@ -70,5 +71,18 @@ def run(inputs: Inputs) -> Iterator[Row]:
         crops = ("--positives", root / "pos", "--negatives", root / "neg")
         train = ("train-detector", *crops, "-o", "cars", "--overwrite")
         yield row("`train-detector`, UIUC, first run after installing", *train, repeats=1)
-        yield row("`train-detector`, UIUC", *train, target=3, repeats=1, threads=True)
+        yield row("`train-detector`, UIUC", *train, target=3, threads=True)
         yield row("`detect`, 170 UIUC scenes", "detect", "cars", root / "test")
+        if (inputs.archives / "detect.tar.gz").exists():
+            boards = inputs.development_sets("detect") / "deeppcb"
+            train = ("train-detector", boards, "-o", "boards", "--overwrite")
+            yield row("`train-detector`, DeepPCB", *train, **alone)
+            yield row("`detect`, 300 DeepPCB boards", "detect", "boards", boards, **alone)
+
+
+def _gain(release: Release, arguments: tuple, on_two: Timing, repeats: int) -> str:
+    """What a second thread gains, beside what the machine gains by running the command twice."""
+    once = partial(release.timed, *arguments, "-j", 1)
+    one = once(repeats=repeats).seconds
+    both = measure(lambda: list(thread_map(lambda _: once(), range(2), 2)), repeats=repeats).seconds
+    return f"two threads gain {one / on_two.seconds:.2f}x, two processes {2 * one / both:.2f}x"

@@ -5,7 +5,6 @@ With detect.tar.gz among the archives, also training on its sets, and scanning f
 
 import json
 import subprocess
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -58,8 +57,8 @@ def run(inputs: Inputs) -> Iterator[Row]:
         yield Row(work, on_two, target=60, check=check)
     for kind, title in ("scenes", "a UIUC scene"), ("frames", "a 1080p frame"):
         yield _compare(title, training.result, sets[kind], peer.get(kind))
-    if (archive := inputs.archives / "detect.tar.gz").exists():
-        yield from _development_sets(archive)
+    if (inputs.archives / "detect.tar.gz").exists():
+        yield from _development_sets(inputs.development_sets("detect"))
 
 
 def _baseline(python: Path, cars: list[np.ndarray], others: list[np.ndarray]) -> Timing:
@@ -68,20 +67,17 @@ def _baseline(python: Path, cars: list[np.ndarray], others: list[np.ndarray]) ->
         return Timing(float(subprocess.check_output([python, "-I", "-c", BASELINE], cwd=folder)))
 
 
-def _development_sets(archive: Path) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        with tarfile.open(archive) as opened:
-            opened.extractall(folder, filter="data")
-        for name in "bccd", "pennfudan", "deeppcb":
-            train, test = read_splits(Path(folder, "detect", name))
-            fit = partial(Detector(n_jobs=2).fit, train.paths, train.boxes, labels=train.labels)
-            training = measure(fit, repeats=1)
-            report = assess(training.result, test, 2).report()
-            check = f"mAP {report['average_precision']:.1f}%"
-            yield Row(f"Training on {name}, two threads", training, target=60, check=check)
-        opens, _ = read_splits(Path(folder, "detect", "deeppcb"), label="open")
-        pair = training.result, Detector(n_jobs=2).fit(opens.paths, opens.boxes)
-        images = list(map(pair[0].read, test.paths))
+def _development_sets(folder: Path) -> Iterator[Row]:
+    for name in "bccd", "pennfudan", "deeppcb":
+        train, test = read_splits(folder / name)
+        fit = partial(Detector(n_jobs=2).fit, train.paths, train.boxes, labels=train.labels)
+        training = measure(fit, repeats=1)
+        report = assess(training.result, test, 2).report()
+        check = f"mAP {report['average_precision']:.1f}%"
+        yield Row(f"Training on {name}, two threads", training, target=60, check=check)
+    opens, _ = read_splits(folder / "deeppcb", label="open")
+    pair = training.result, Detector(n_jobs=2).fit(opens.paths, opens.boxes)
+    images = list(map(pair[0].read, test.paths))
 
     def scan(detector: Detector) -> Timing:
         detector.n_jobs = 1

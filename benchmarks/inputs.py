@@ -25,6 +25,7 @@ class Inputs:
         self.archives, self.dlib_python, self.networks = archives, dlib_python, networks
         self.baseline_python = baseline_python and baseline_python.absolute()
         self._files: dict[str, dict[str, bytes]] = {}
+        self._unpacked = tempfile.TemporaryDirectory()
 
     def files(self, dataset: str) -> dict[str, bytes]:
         """Each file's bytes by relative path, for caltech101, bsds500, cbcl or uiuc."""
@@ -50,10 +51,10 @@ class Inputs:
         labels = np.unique([name.split("/")[0] for name in names], return_inverse=True)[1]
         return np.stack(images), labels
 
-    @cached_property
-    def classify_folder(self) -> Path:
-        """The eight development sets of classify.tar.gz, unpacked for as long as this lasts."""
-        self._unpacked = tempfile.TemporaryDirectory()
-        with tarfile.open(self.archives / "classify.tar.gz") as archive:
-            archive.extractall(self._unpacked.name, filter="data")
-        return Path(self._unpacked.name) / "classify"
+    def development_sets(self, kind: str) -> Path:
+        """The sets of classify.tar.gz or detect.tar.gz, unpacked for as long as this lasts."""
+        folder = Path(self._unpacked.name) / kind
+        if not folder.exists():
+            with tarfile.open(self.archives / f"{kind}.tar.gz") as archive:
+                archive.extractall(folder.parent, filter="data")
+        return folder
