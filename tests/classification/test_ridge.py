@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from edgewise.classification import weighing
-from edgewise.classification.batches import Batch, Features, Solver
+from edgewise.classification.batches import Batch, Features
 from edgewise.classification.ridge import Targets, inverse_of
+from edgewise.classification.solver import Solver
 from edgewise.classification.survey import spread_sample
 
 RANDOM = np.random.default_rng(0)

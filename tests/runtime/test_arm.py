@@ -44,12 +44,14 @@ for kernel in *floats, encoding._multiply, layers._multiply, codes.add_products:
     vector = r"sdot\s+v" if kernel is codes.add_products else r"fml[as]\s+v\d+\.4s"
     print(len(re.findall(vector, code)), len(re.findall(r"fmadd\s+s\d", code)))
 """
+# Under qemu, LLVM reads the host's /proc/cpuinfo and falls back to the oldest Arm.
+CPU = {"NUMBA_CPU_NAME": "neoverse-n1", "NUMBA_CPU_FEATURES": "+dotprod"}
 
 
 def on_arm(*arguments, **settings):
     command = [*shlex.split(os.environ["EDGEWISE_ARM_PYTHON"]), *arguments]
     done = subprocess.run(
-        command, cwd=ROOT, env=os.environ | settings, capture_output=True, text=True
+        command, cwd=ROOT, env=os.environ | CPU | settings, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -14,7 +14,6 @@ from edgewise.runtime.simd import load_native
 UNIT_MASS = 2**30
 _LAG = 256  # Adding to bins trails computing them by this many samples, so it need not wait.
 _SPREAD = 3.0  # The bins cover this many standard deviations on each side of the mean.
-
 _LANES = simd.NATIVE_LANES
 _first_eight = simd.shuffler(range(8))
 
@@ -103,8 +102,9 @@ def accumulate(
 ) -> None:
     """Add these samples' masses to the histograms of the variants whose bits are set in `wanted`.
 
-    A larger value never gets a lower bin, and equal values share one. Reading the table and
-    adding to bins share one loop, so that the processor can overlap them.
+    `slots` is uint16 room for two a sample. A larger value never gets a lower bin, and equal values
+    share one. Reading the table and adding to bins share one loop, so that the processor can
+    overlap them.
     """
     # Two copies of the loops, so that the one for plain pairs keeps everything in registers.
     if _has_middle(job, index):

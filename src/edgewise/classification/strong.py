@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from edgewise.classification import dealing
-from edgewise.classification.batches import Batch, Features, Solver
+from edgewise.classification.batches import Batch, Features
 from edgewise.classification.dealing import Rows
 from edgewise.classification.familiarity import MAX_REFERENCES
 from edgewise.classification.fitted import Fitted, Share
 from edgewise.classification.recipes import Recipe
 from edgewise.classification.ridge import Targets, inverse_of, ridge_for
 from edgewise.classification.scorers import RidgeScorer
+from edgewise.classification.solver import Solver
 from edgewise.classification.spool import spool_file
 from edgewise.classification.survey import TrainingSet, spread_sample
 from edgewise.classification.views import VIEWS
