@@ -3,7 +3,7 @@ import pytest
 from skimage import data
 
 from edgewise.detection.calibration import Calibration, probabilities
-from edgewise.detection.cells import CELL, describe_boxes
+from edgewise.detection.cells import CELL, describe_boxes, leave_edges
 from edgewise.detection.layers import Layers
 from edgewise.detection.pyramid import Pyramids
 from edgewise.detection.scenes import Scene, Scenes
@@ -57,6 +57,15 @@ def test_cells_agree_with_plain_numpy():
     np.testing.assert_allclose(cells[0, ..., :8], expected, atol=0.01)
     light = image[1:-1, 1:-1].reshape(10, CELL, 12, CELL).mean((1, 3))
     np.testing.assert_allclose(cells[0, ..., 9], light / 128 - 1, atol=0.01)
+
+
+def test_bare_edges_have_no_polarity_light_or_colour():
+    cells = np.random.default_rng(0).random((3, 2, 4, 12), np.float32)
+    expected = cells.copy()
+    expected[1, ..., :8] = np.tile(cells[1, ..., :4] + cells[1, ..., 4:8], 2) / 2
+    expected[1, ..., 8:] = 0
+    leave_edges(cells, np.array([False, True, False]))
+    np.testing.assert_array_equal(cells, expected)
 
 
 def test_trees_depend_on_neither_threads_nor_spare_columns():

@@ -30,8 +30,10 @@ def around(middles: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 def reshaped(boxes: np.ndarray, aspect: float, share: np.ndarray | float = 1) -> np.ndarray:
     """Boxes of the same centres and areas, brought this `share` of the way to an aspect ratio."""
+    boxes = np.asfortranarray(boxes)  # NumPy is slow on rows of two.
     stretch = (aspect * boxes[:, 3:4] / boxes[:, 2:3]) ** (share / 2)
-    return around(centres(boxes), boxes[:, 2:4] * np.concatenate([stretch, 1 / stretch], axis=1))
+    sizes = boxes[:, 2:4] * np.concatenate([stretch.T, 1 / stretch.T]).T
+    return np.ascontiguousarray(around(centres(boxes), sizes))
 
 
 def clipped(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

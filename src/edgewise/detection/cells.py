@@ -63,12 +63,18 @@ def describe_boxes(
         _normalise(cells[i], colours)
 
 
+@compiled(_nrt=False, nogil=False)
 def leave_edges(cells: np.ndarray, chosen: np.ndarray) -> None:
     """Take brightness, colour and the edges' polarity out of the chosen boxes' cells."""
-    for box in (cells[number] for number in np.flatnonzero(chosen)):
-        one, opposite = box[..., : DIRECTIONS // 2], box[..., DIRECTIONS // 2 : DIRECTIONS]
-        one[:] = opposite[:] = (one + opposite) / 2
-        box[..., DIRECTIONS:] = 0
+    half, (count, rows, columns, channels) = DIRECTIONS // 2, cells.shape
+    for box in range(count):
+        for y in range(rows if chosen[box] else 0):
+            for x in range(columns):
+                cell = cells[box, y, x]
+                for k in range(half):
+                    cell[k] = cell[half + k] = (cell[k] + cell[half + k]) / np.float32(2)
+                for k in range(DIRECTIONS, channels):
+                    cell[k] = 0
 
 
 @compiled(_nrt=False)

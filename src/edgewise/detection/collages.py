@@ -21,6 +21,7 @@ _ROOM = 2.1  # of so many times their size.
 _FADE = 0.15  # Beyond its edge a crop is reflected, and fades over this share of its size.
 _LEAST_COLLAGES = (30, 6)  # to train on, and held out
 _NEGATIVE_PIXELS = 60e6
+_SMALL_NEGATIVE = 40_000  # bytes
 _LEAST_TILE = 28  # pixels on a side
 
 
@@ -78,7 +79,9 @@ def collage_scenes(
         boxes = np.array([_paste(crop, image, places[k], rng) for k, crop in enumerate(objects)])
         return Scene(Pyramids.of(image, survey.colour), boxes, np.zeros(len(boxes), int), group)
 
-    return Scenes.of(list(thread_map(collage, jobs, threads))), shrink
+    # Tiling small negatives is mostly Python's work, which threads only slow.
+    is_small = np.median([images[number].size for number in negatives]) < _SMALL_NEGATIVE
+    return Scenes.of(list(thread_map(collage, jobs, 1 if is_small else threads))), shrink
 
 
 def _mosaic(

@@ -54,6 +54,8 @@ def nearest_objects(
         nearest[i], overlaps[i] = 0, 0
         for j in range(firsts[scenes[i]], firsts[scenes[i] + 1]):
             shared = _shared_area(boxes, i, objects, j)
+            if shared == 0:
+                continue
             whole = boxes[i, 2] * boxes[i, 3] + of_union * (objects[j, 2] * objects[j, 3] - shared)
             if shared > overlaps[i] * whole:
                 nearest[i], overlaps[i] = j, shared / whole
