@@ -15,6 +15,7 @@ import numpy as np
 from edgewise.boosting.settings import Settings
 from edgewise.runtime import simd
 from edgewise.runtime.jit import compiled
+from edgewise.runtime.simd import load_native, splat_native
 from edgewise.runtime.threads import blocks, thread_map
 
 # A cell's gradients are divided by the root of its energy, so that faint edges count beside strong
@@ -22,6 +23,7 @@ from edgewise.runtime.threads import blocks, thread_map
 _ENERGY_FLOOR = 4.0
 _COMPRESSED_UNIT = 16.0
 _CONTRAST_FLOOR = 16.0
+_LANES = simd.NATIVE_LANES
 _ROUNDER = 1.5 * 2**23  # A float32 this large has no fraction, so adding it rounds.
 
 
@@ -165,11 +167,11 @@ def integrate(
     height, width = images.shape[1:]
     _, channels, rows, columns = integrals.shape
     # Rows have room for whole vectors, and for the neighbours of their last lanes.
-    span = -(-width // simd.LANES) * simd.LANES
+    span = -(-width // _LANES) * _LANES
     lines = np.zeros((cell + 2, span + cell + 2), np.float32)
     gradients = np.empty((cell, 2, span), np.float32)
-    totals = np.zeros(span + cell * 2 * simd.LANES, np.float32)
-    cells = np.zeros((channels, -(-columns // simd.LANES) * simd.LANES), np.float32)
+    totals = np.zeros(span + cell * 2 * _LANES, np.float32)
+    cells = np.zeros((channels, -(-columns // _LANES) * _LANES), np.float32)
     whole = np.empty(cells.shape[1], np.int32)
     for n in range(len(images)):
         image, integral = images[n], integrals[n]
@@ -181,10 +183,10 @@ def integrate(
                 source = np.uint64(row * cell + y)
                 for x in range(width):
                     lines[y, x] = image[source, x]
-            for x in range(0, span, simd.LANES):
-                total = simd.splat(0)
+            for x in range(0, span, _LANES):
+                total = splat_native(0)
                 for y in range(cell):
-                    total += simd.load(lines, y * lines.shape[1] + x)
+                    total += load_native(lines, y * lines.shape[1] + x)
                 simd.store(totals, x, total)
             _pool(totals, cell, cells, 0)
             if len(directions):
@@ -207,12 +209,12 @@ def _sobel(lines: np.ndarray, printed: bool, gradients: np.ndarray) -> None:
     cell, _, span = gradients.shape
     down = lines.shape[1]
     for y in range(cell):
-        for x in range(0, span, simd.LANES):
+        for x in range(0, span, _LANES):
             at = y * down + x
-            falling = simd.load(lines, at + 2 * down + 2) - simd.load(lines, at)
-            rising = simd.load(lines, at + 2) - simd.load(lines, at + 2 * down)
-            across = simd.load(lines, at + down + 2) - simd.load(lines, at + down)
-            downwards = simd.load(lines, at + 2 * down + 1) - simd.load(lines, at + 1)
+            falling = load_native(lines, at + 2 * down + 2) - load_native(lines, at)
+            rising = load_native(lines, at + 2) - load_native(lines, at + 2 * down)
+            across = load_native(lines, at + down + 2) - load_native(lines, at + down)
+            downwards = load_native(lines, at + 2 * down + 1) - load_native(lines, at + 1)
             gx, gy = falling + rising + across * 2, falling - rising + downwards * 2
             if printed:  # Eq. 4's arctangent lies between -90 and 90 degrees.
                 gx, gy = simd.absolute(gx), simd.select(gx < 0, gy * -1, gy)
@@ -226,11 +228,11 @@ def _project(
 ) -> None:
     """Eqs. 3 to 5, summed down each column: g cos(d - c) equals gx cos c + gy sin c."""
     span = gradients.shape[2]
-    for x in range(0, span, simd.LANES):
-        total = simd.splat(0)
+    for x in range(0, span, _LANES):
+        total = splat_native(0)
         for y in range(cell):
             at = 2 * y * span + x
-            along = simd.load(gradients, at) * cos + simd.load(gradients, at + span) * sin
+            along = load_native(gradients, at) * cos + load_native(gradients, at + span) * sin
             total += along if printed else simd.absolute(along)
         simd.store(totals, x, total)
 
@@ -255,24 +257,27 @@ def _pool(totals: np.ndarray, cell: int, cells: np.ndarray, channel: int) -> Non
 def _add_row(
     cells: np.ndarray, channel: int, row: int, whole: np.ndarray, integral: np.ndarray
 ) -> None:
-    for x in range(0, len(whole), simd.LANES):
-        rounded = simd.load(cells, channel * len(whole) + x) + _ROUNDER - _ROUNDER
-        simd.store(whole, x, simd.convert(rounded, np.int32))
-    total = 0
-    for x in range(integral.shape[2]):
-        integral[channel, row + 1, x] = integral[channel, row, x] + total
-        total += whole[x]
+    before = 0
+    for x in range(0, len(whole), _LANES):
+        rounded = load_native(cells, channel * len(whole) + x) + _ROUNDER - _ROUNDER
+        values = simd.convert(rounded, np.int32)
+        totals = simd.running_total(values)
+        simd.store(whole, x, totals - values + before)
+        before += simd.lane(totals, _LANES - 1)
+    above, below = integral[channel, row], integral[channel, row + 1]
+    for x in range(len(below)):
+        below[x] = above[x] + whole[x]
 
 
 @compiled(inline="always")
 def _compress(cells: np.ndarray, cell: int) -> None:
     """Fill the energy channel, and divide all gradient channels by its root."""
     last, span = len(cells) - 1, cells.shape[1]
-    for x in range(0, span, simd.LANES):
-        energy = simd.splat(0)
+    for x in range(0, span, _LANES):
+        energy = splat_native(0)
         for channel in range(1, last):
-            energy += simd.load(cells, channel * span + x) * (1 / (last - 1))
+            energy += load_native(cells, channel * span + x) * (1 / (last - 1))
         simd.store(cells, last * span + x, energy)
         factor = _COMPRESSED_UNIT * cell / simd.sqrt(energy + _ENERGY_FLOOR * cell * cell)
         for channel in range(1, last + 1):
-            simd.store(cells, channel * span + x, simd.load(cells, channel * span + x) * factor)
+            simd.store(cells, channel * span + x, load_native(cells, channel * span + x) * factor)

@@ -7,7 +7,7 @@ import numpy as np
 
 from edgewise.detection.cascade import Cascade, Trees
 from edgewise.detection.scenes import Scenes
-from edgewise.detection.warping import samples_of, turned_back
+from edgewise.detection.warping import SAMPLE, samples_of, turned_back
 from edgewise.detection.window import SCALE_STEP, Window, strips, window_counts
 from edgewise.runtime.threads import blocks, thread_map
 
@@ -93,7 +93,8 @@ def scan_visits(
         return samples_of(visit.scene, boxes, visit.turn), found[:, 4]
 
     found = list(thread_map(scan, visits, threads))
-    return np.concatenate([each[0] for each in found]), np.concatenate([each[1] for each in found])
+    samples = np.concatenate([each[0].view(np.uint8) for each in found])  # Records copy slowly.
+    return samples.view(SAMPLE), np.concatenate([each[1] for each in found])
 
 
 def is_background(
