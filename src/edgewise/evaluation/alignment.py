@@ -65,7 +65,7 @@ def best_turns(
     shifts = targets[:, np.newaxis] - np.einsum("ntij,nj->nti", linear, origins)
     warps = np.concatenate([linear, shifts[..., np.newaxis]], axis=-1)
     best = np.empty(len(images), int)
-    for block in blocks(len(images), 4):  # Small arrays stay in the cache, and in the process.
+    for block in blocks(len(images), 32):  # Small arrays stay in the cache.
         points = warps[block].transpose(0, 2, 1, 3).reshape(-1, 3) @ COARSE_POINTS
         flat = _flat(images[block], points.reshape(len(images[block]), 2, -1))
         values = coarse.take(flat).reshape(len(flat), len(_TURNS), -1)
