@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from edgewise.classification.codes import add_products, pack
-from edgewise.runtime.threads import blocks, thread_map
+from edgewise.runtime.threads import thread_map
+from edgewise.svm.distances import by_tiles
 
 _COLUMNS = 1024  # Unpacked at a time.
 _TILE = 128  # Rows and columns of a kernel in one task.
@@ -67,10 +68,8 @@ class Features:
         """(kernels, rows, rows): the blocks' inner products, summed by each row of `factors`."""
         used, count = np.flatnonzero(factors.any(axis=0)).tolist(), len(batch.codes)
         shifts, steps = self._shifts(batch, factors.sum(axis=0)), batch.steps.T.astype(float)
-        kernels = np.empty((len(factors), count, count), np.float32)
 
-        def fill(place: tuple[slice, slice]) -> None:
-            down, across = place
+        def mixed(down: slice, across: slice) -> np.ndarray:
             these, those = batch.codes[down], batch.codes[across]
             tiles = np.zeros((len(used), _TILE, _TILE))
             for tile, number in zip(tiles, used, strict=True):
@@ -80,13 +79,9 @@ class Features:
             tiles = tiles[:, : len(these), : len(those)]
             tiles *= steps[used, down, np.newaxis] * steps[used, np.newaxis, across]
             tiles -= shifts[used, down, np.newaxis] + shifts[used, np.newaxis, across]
-            kernels[:, down, across] = mixed = np.tensordot(factors[:, used], tiles, 1)
-            kernels[:, across, down] = mixed.swapaxes(1, 2)
+            return np.tensordot(factors[:, used], tiles, 1)
 
-        sides = blocks(count, _TILE)
-        places = [(down, across) for n, down in enumerate(sides) for across in sides[: n + 1]]
-        list(thread_map(fill, places, self.threads))
-        return kernels
+        return by_tiles(mixed, (len(factors), count, count), _TILE, True, self.threads)
 
     def scores(self, batch: Batch, weights: np.ndarray, used: np.ndarray) -> np.ndarray:
         """(rows, classes), from (classes, columns) weights on the `used` blocks."""

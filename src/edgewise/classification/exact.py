@@ -59,14 +59,12 @@ class KernelMatrix:
         )
         return machines.decision(submatrix(self.gram, test, train), self.threads)
 
-    def fit(self, train: np.ndarray, labels: np.ndarray, C: float, balanced: bool = True) -> Scorer:
-        is_all = np.array_equal(train, np.arange(len(self.gram)))  # A copy takes up to 400 MB.
-        gram = self.gram if is_all else submatrix(self.gram, train, train)
-        machines = fit_one_vs_rest(gram, labels, C, self.threads, balanced)
-        coefficients = np.zeros((len(self.gram), len(machines.intercepts)), np.float32)
-        coefficients[train] = machines.coefficients
+    def fit(self, labels: np.ndarray, C: float, balanced: bool = True) -> Scorer:
+        """On all the rows."""
+        machines = fit_one_vs_rest(self.gram, labels, C, self.threads, balanced)
+        coefficients = machines.coefficients
         if self.kernel == "linear":
-            coefficients /= len(self.blocks) ** 0.5
+            coefficients = coefficients / len(self.blocks) ** 0.5
             weights = [inner_products(coefficients.T, b.T, self.threads) for b in self.blocks]
             return LinearScorer(self.sizes, np.hstack(weights), machines.intercepts)
         support = coefficients.any(axis=1)

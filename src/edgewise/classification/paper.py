@@ -32,7 +32,7 @@ def fit_paper(
         for fold in progress(folds, "Cross-validating"):
             train, test = everything[~fold], everything[fold]
             scores[fold] = matrix.held_out_scores(train, labels[train], test, recipe.C)
-        scorer, scores = matrix.fit(everything, labels, recipe.C), scores[held_out]
+        scorer, scores = matrix.fit(labels, recipe.C), scores[held_out]
         known = np.hstack([block[references] for block in matrix.blocks])
     else:
         from edgewise.classification.large import fit_large  # scikit-learn is slow to import.

@@ -100,13 +100,12 @@ class Assessment:
 
     def report(self) -> dict[str, Any]:
         """In percent. The overall average precisions are means over the classes with true boxes."""
-        by_overlap = self.by_overlap
         whole = pooled(self.curves.values())
         right, false = whole.counts_at(self.threshold)
         false += self._of_absent_classes()
         classes = {}
         for name, curve in self.curves.items():
-            precisions = [100 * curves[name].average_precision for curves in by_overlap]
+            precisions = [100 * curves[name].average_precision for curves in self.by_overlap]
             classes[name] = {
                 "objects": curve.objects,
                 "average_precision": precisions[0],
@@ -117,7 +116,7 @@ class Assessment:
             "objects": whole.objects,
             "average_precision": 100 * mean_average_precision(self.curves),
             "average_precision_50_95": 100
-            * float(np.mean(list(map(mean_average_precision, by_overlap)))),
+            * float(np.mean(list(map(mean_average_precision, self.by_overlap)))),
             "recall_at_equal_error": 100 * whole.recall_at_equal_error,
             "threshold": self.threshold,
             "found": right,

@@ -81,11 +81,6 @@ def claim(scores: np.ndarray, closeness: np.ndarray, least: ArrayLike) -> np.nda
     return correct if np.ndim(least) else correct[0]
 
 
-def matches(detections: np.ndarray, truth: np.ndarray, overlap: float = 0.5) -> np.ndarray:
-    """Which of one image's detections are right, by intersection over union."""
-    return claim(detections[:, 4], iou(detections, truth), overlap)
-
-
 def labelled_matches(
     detections: np.ndarray,
     labels: ArrayLike,
@@ -93,7 +88,7 @@ def labelled_matches(
     true_labels: ArrayLike,
     overlap: ArrayLike = 0.5,
 ) -> np.ndarray:
-    """As `matches`, where a detection can only find an object of its own class."""
+    """Which of one image's detections find an object of their class, by intersection over union."""
     closeness = np.where(_same(labels, true_labels), iou(detections, truth), -np.inf)
     return claim(detections[:, 4], closeness, overlap)
 
@@ -195,12 +190,14 @@ def curves_at(
             own = _same(labels[number], crowd_labels[number]) if crowd_labels else True
             counted[number] = outside_crowds(detections[number], regions, overlaps, own)
     found, names = np.vstack(detections), np.hstack([np.asarray(some, object) for some in labels])
-    members = {name: names == name for name in sorted(objects)}
+    members = {name: np.flatnonzero(names == name) for name in sorted(objects)}
+
+    def curve(name: Any, right: np.ndarray, kept: np.ndarray) -> Curve:
+        own = members[name][kept[members[name]]]
+        return Curve.of([found[own]], [right[own]], objects[name])
+
     return [
-        {
-            name: Curve.of([found[own & kept]], [right[own & kept]], objects[name])
-            for name, own in members.items()
-        }
+        {name: curve(name, right, kept) for name in members}
         for right, kept in zip(correct, correct | np.hstack(counted), strict=True)
     ]
 

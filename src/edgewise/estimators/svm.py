@@ -99,7 +99,7 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
 
         if len(table) <= (row_limit(sizes) if self.max_exact is None else self.max_exact):
             matrix = KernelMatrix(rows(everything), len(table), sizes, self.kernel, threads)
-            self.scorer_ = matrix.fit(everything, labels, self.C, balanced)
+            self.scorer_ = matrix.fit(labels, self.C, balanced)
         else:
             from edgewise.classification.large import fit_large
 

@@ -62,34 +62,34 @@ def chi2_distances(X: ArrayLike, Y: ArrayLike | None = None, threads: int = 1) -
         sums = _reciprocal_sums(a[down], b[across.start // _PANEL : -(-across.stop // _PANEL)])
         return _finish(sums, unit, x[down], y[across], x_totals[down], y_totals[across])
 
-    return _by_tiles(tile, len(x), len(y), _TILE, symmetric, threads)
+    return by_tiles(tile, (len(x), len(y)), _TILE, symmetric, threads)
 
 
 def inner_products(X: np.ndarray, Y: np.ndarray | None = None, threads: int = 1) -> np.ndarray:
     """float32 X @ Y.T. Fixed tiles on one BLAS thread each keep it the same for any `threads`."""
     other = X if Y is None else Y
     with one_blas_thread():
-        return _by_tiles(
+        return by_tiles(
             lambda down, across: X[down] @ other[across].T,
-            len(X), len(other), 768, Y is None, threads,
+            (len(X), len(other)), 768, Y is None, threads,
         )  # fmt: skip
 
 
-def _by_tiles(
+def by_tiles(
     tile: Callable[[slice, slice], np.ndarray],
-    height: int,
-    width: int,
+    shape: tuple[int, ...],
     side: int,
     symmetric: bool,
     threads: int,
 ) -> np.ndarray:
-    out = np.empty((height, width), np.float32)
+    """A float32 matrix, or a stack of them, from square tiles: half of them if `symmetric`."""
+    out, (height, width) = np.empty(shape, np.float32), shape[-2:]
 
     def fill(where: tuple[slice, slice]) -> None:
         down, across = where
-        out[down, across] = values = tile(down, across)
+        out[..., down, across] = values = tile(down, across)
         if symmetric and down != across:
-            out[across, down] = values.T
+            out[..., across, down] = values.mT
 
     places = [
         (down, across)
